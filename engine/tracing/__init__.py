@@ -1,0 +1,1 @@
+"""What the path tracers share: materials, skies, the lens, the film and the denoiser."""
