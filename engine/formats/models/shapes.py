@@ -44,6 +44,9 @@ class Shape:
         """With its bare parts in one colour, or in one for each vertex."""
         return replace(self, paint=_coat(self.paint, _floats(colour)))
 
+    def with_faces(self, chosen: Array) -> "Shape":
+        return replace(self, faces=self.faces[chosen])
+
     def faceted(self) -> "Shape":
         corners = self.positions[self.faces]
         normals = _unit(np.cross(corners[:, 1] - corners[:, 0], corners[:, 2] - corners[:, 0]))

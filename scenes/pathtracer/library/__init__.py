@@ -3,10 +3,10 @@
 from collections.abc import Callable, Mapping
 
 from engine.formats.models.model import Model
-from scenes.pathtracer.library.cornell import cornell
-from scenes.pathtracer.library.glass import glass
+from scenes.pathtracer.library import cornell, glass, town
 
 SCENES: Mapping[str, Callable[[float, int], Model]] = {
-    "cornell": cornell,
-    "glass": glass,
+    "cornell": cornell.build,
+    "glass": glass.build,
+    "town": town.build,
 }

@@ -66,7 +66,7 @@ def _enamel() -> Material:
     )
 
 
-def cornell(detail: float, seed: int) -> Model:
+def build(detail: float, seed: int) -> Model:
     tall_box = box(0.62, 1.2, 0.62).turned(20).moved(-1.0, _GAP, -0.55)
     low_box = box(0.66, 0.52, 0.66).turned(-20).moved(1.08, _GAP, -0.4)
     plinth = cylinder(0.36, 0.5, divisions(96, detail, 32)).moved(0.03, _GAP, -0.35)

@@ -66,7 +66,7 @@ def _window() -> Mesh:
     return panes.turned(42, "x").turned(68).mesh(lamp((42.0, 39.0, 34.0)))
 
 
-def glass(detail: float, seed: int) -> Model:
+def build(detail: float, seed: int) -> Model:
     clear = solid_glass((0.9, 0.97, 0.96))
     pieces = [
         (
