@@ -124,7 +124,7 @@ def sunset() -> Array:
     _add_light(sky, np.exp(2.6 * (to_sun - 1)) * lowness, (3.6, 1.2, 0.12))
     _add_light(sky, 0.02 / (1.008 - to_sun), (1.0, 0.6, 0.22))
     _add_sun(sky, to_sun, 2.6, (0.5, 0.23, 0.07))
-    return _add_ground(sky, (0.17, 0.15, 0.12))
+    return _add_ground(sky, (0.11, 0.14, 0.11))
 
 
 def overcast() -> Array:

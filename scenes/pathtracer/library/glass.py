@@ -54,16 +54,16 @@ def _blown(
 
 def _backdrop() -> Mesh:
     """A pale table, and a striped wall behind it."""
-    table = sheet([[(-14, 0, z), (14, 0, z)] for z in (9, -3.2)]).painted((0.6, 0.6, 0.6))
+    table = sheet([[(-14, 0, z), (14, 0, z)] for z in (9, -3.2)]).painted((0.46, 0.45, 0.43))
     places = np.arange(-14, 14, 0.25)[:, None] * (1, 0, 0) + (0, -0.1, -3.1)
-    colours = np.resize([(0.1, 0.2, 0.27), (0.72, 0.72, 0.68)], places.shape)
+    colours = np.resize([(0.08, 0.18, 0.26), (0.82, 0.81, 0.76)], places.shape)
     return merge([table, panel(0.25, 7).copies(places, colours=colours)]).mesh(Material(WHITE))
 
 
 def _window() -> Mesh:
     """High and behind, so that the caustics fall towards the viewer."""
     panes = panel(1.0, 1.0).copies([(x, y, -7.5) for x in (-0.56, 0.56) for y in (-1.06, 0.06)])
-    return panes.turned(42, "x").turned(68).mesh(lamp((42.0, 39.0, 34.0)))
+    return panes.turned(42, "x").turned(68).mesh(lamp((58.0, 54.0, 47.0)))
 
 
 def build(detail: float, seed: int) -> Model:
@@ -85,7 +85,7 @@ def build(detail: float, seed: int) -> Model:
         (0.12, 1.25, 0.12, solid_glass((0.1, 0.3, 0.95), 0.3)),
         (1.65, 0.85, 0.14, solid_glass((0.95, 0.6, 0.1), 0.3)),
     ]
-    camera = camera_on((0.15, 1.0, 0.2), 4, 15, 8.2)
+    camera = camera_on((0.15, 1.0, 0.2), 0, 15, 8.2)
     return Model(
         meshes=[
             _backdrop(),
@@ -95,6 +95,6 @@ def build(detail: float, seed: int) -> Model:
         spheres=[Sphere((x, size + _GAP, z), size, material) for x, z, size, material in marbles],
         cameras=[replace(camera, fov=24.0, aperture=0.14)],
         environment="studio",
-        environment_strength=0.42,
+        environment_strength=0.32,
         exposure=0.0,
     )

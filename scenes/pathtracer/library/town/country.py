@@ -16,6 +16,7 @@ from scenes.pathtracer.library.town.site import (
     Site,
     grid,
     ground_height,
+    right_across,
     spaced,
     surface,
 )
@@ -38,8 +39,7 @@ _FARMS = ((-62, -24), (-64, -42), (-96, 52), (60, -104), (116, -44))
 
 
 def _land(site: Site) -> None:
-    # The grid is finest near the town.
-    spread = np.sinh(np.linspace(-2, 2, round(400 / site.step))) / np.sinh(2) * EDGE
+    spread = right_across(site.step)
     north = np.append(spread[spread < RIVER.north - 1], RIVER.north)
     south = np.append(RIVER.south, spread[spread > RIVER.south + 1])
     land = surface(spread, north, -0.05) + surface(spread, south, -0.05)
@@ -130,10 +130,10 @@ def _woods(site: Site, count: int) -> tuple[Array, Array]:
     x, z = site.scatter(Plot(-EDGE, EDGE, -EDGE, EDGE), 20_000 + 30 * count)
     is_open = np.ones(len(x), bool)
     yards = [Plot(x, x, z, z).grown(5) for x, z in _FARMS]
-    for plot in TOWN, RIVER, RAILWAY, _PASTURE, *_FIELDS, *yards:
+    for plot in TOWN, RIVER, RAILWAY.grown(1), _PASTURE, *_FIELDS, *yards:
         is_open &= plot.distance(x, z) > 2.5
     x, z = x[is_open], z[is_open]
-    clumps = 1.15 + np.sin(x / 19 + np.sin(z / 27)) * np.sin(z / 21 + 2)
+    clumps = 1.3 + np.sin(x / 19 + np.sin(z / 27)) * np.sin(z / 21 + 2)
     reach = 120 + 1.5 * np.sqrt(count)
     odds = clumps**2 / (1 + (np.hypot(x + 20, z + 30) / reach) ** 10)
     chosen = site.random.choice(len(x), count, replace=False, p=odds / odds.sum())
@@ -150,7 +150,7 @@ def plant_trees(site: Site, triangles: int) -> None:
         leaves = site.pick(colours, len(x)) * shades[:, None]
         site.place(tree, x, z, angles, sizes=size * sizes, colours=leaves, material=MATT)
 
-    each = 420 * site.detail**0.9
+    each = 380 * site.detail**0.9
     x, z = np.hstack(site.tree_spots)
     plant(_broadleaf(site, 3 * each), x, z, np.vstack([paint.LEAVES, paint.BLOSSOM]), 0.9)
 

@@ -7,7 +7,6 @@ from scenes.pathtracer.library.town import palette as paint
 from scenes.pathtracer.library.town import traffic
 from scenes.pathtracer.library.town.site import (
     BRIDGES,
-    EDGE,
     GLOSSY,
     RAILWAY,
     RIVER,
@@ -17,6 +16,7 @@ from scenes.pathtracer.library.town.site import (
     WET,
     Site,
     grid,
+    right_across,
     spaced,
 )
 
@@ -41,16 +41,15 @@ def _arch(site: Site, span: float, spring: float, top: float, depth: float) -> S
 
 
 def _water(site: Site) -> None:
-    near = spaced(-130, 130, site.step / 4)
-    x = np.union1d(near, spaced(-EDGE, EDGE, 2 * site.step).round(1) + 0.01)
-    x, z = np.meshgrid(x, spaced(RIVER.south + 1, RIVER.north - 1, site.step / 4))
+    step = site.step / 4
+    x, z = np.meshgrid(right_across(step), spaced(RIVER.south + 1, RIVER.north - 1, step))
     ripples = np.sin(1.1 * x + 2 * np.sin(0.6 * z)) * np.sin(1.3 * z + 1.5 * np.sin(0.37 * x))
-    water = sheet(np.stack([x, WATER_LEVEL + 0.035 * ripples, z], axis=-1))
+    water = sheet(np.stack([x, WATER_LEVEL + 0.05 * ripples, z], axis=-1))
     site.lay(water.painted(paint.WATER), WET)
 
 
 def _quays(site: Site) -> None:
-    x = spaced(-EDGE, EDGE, 2 * site.step)
+    x = right_across(site.step)
     section = [(0.5, WATER_LEVEL - 1), (0.3, 0.3), (0.3, 0.3), (-0.6, 0.3), (-0.6, 0.3), (-0.6, -1)]
     wall = sheet(
         [np.stack([x, 0 * x + y, 0 * x + z + RIVER.north - _MIDSTREAM], -1) for z, y in section]
@@ -87,18 +86,28 @@ def _boats(site: Site) -> None:
     launch(traffic.dinghy(), x[is_moored].tolist(), z[is_moored].tolist(), swing.tolist())
 
 
+def _tunnel() -> Shape:
+    """A mouth that faces +z, with a knoll behind it to meet the hill."""
+    angles = np.linspace(0, np.pi, 9)
+    arch = np.stack([2.2 * np.cos(angles), 3 + 2.2 * np.sin(angles)], axis=-1)
+    mouth = prism([(2.2, -0.2), *arch, (-2.2, -0.2)], 5.1).painted(paint.BLACK)
+    wall = box(9, 12, 5).moved(y=-5.5).painted(paint.BRICK)
+    coping = box(9.6, 0.6, 5.6).moved(y=6.4).painted(paint.CREAM)
+    knoll = ball(1, 20).scaled((15, 13, 19)).moved(y=-4, z=-16.5).painted(paint.LAWN)
+    return merge([mouth, wall, coping, knoll])
+
+
 def _railway(site: Site) -> None:
     """A viaduct, which runs from one hillside to another."""
     x, middle = RAILWAY.centre
     width, length = RAILWAY.east - RAILWAY.west, RAILWAY.south - RAILWAY.north
     bay = _arch(site, _VIADUCT_SPAN, 2.8, _TRACK_LEVEL - 0.3, width - 1).painted(paint.BRICK)
     piers = np.arange(RAILWAY.north + _VIADUCT_SPAN / 2, RAILWAY.south, _VIADUCT_SPAN)
-    portal = box(9, 7.5, 8).painted(paint.STONE) + box(4.2, 5.2, 8.1).painted(paint.BLACK)
     deck = [
         box(width - 0.5, 0.4, length).moved(y=-0.4).painted(paint.BALLAST),
         box(0.45, 1, length).moved(width / 2 - 0.3, -0.5).around(2).painted(paint.CREAM),
         box(0.16, 0.3, length).moved(x=0.95).around(2).painted(paint.PAVING),
-        portal.moved(y=-0.2, z=length / 2).around(2),
+        _tunnel().moved(z=3 - length / 2).around(2),
     ]
     if site.finish:
         places = [(0, -0.05, z) for z in spaced(-length / 2, length / 2, site.step / 3.5)]

@@ -4,6 +4,7 @@ The plan is drawn square, in metres, with the river running along x. It is bent 
 so that the river and the streets beside it wind.
 """
 
+import math
 from collections import defaultdict
 from dataclasses import replace
 from typing import NamedTuple
@@ -38,7 +39,8 @@ class Plot(NamedTuple):
 
     def distance(self, x: Array, z: Array) -> Array:
         """From points to the plot; 0 inside it."""
-        return np.hypot(x - x.clip(self.west, self.east), z - z.clip(self.north, self.south))
+        nearest_x, nearest_z = x.clip(self.west, self.east), z.clip(self.north, self.south)
+        return np.asarray(np.hypot(x - nearest_x, z - nearest_z))
 
 
 EDGE = 420.0  # of the world, each way from its middle
@@ -46,12 +48,12 @@ ROAD = 6.0  # wide
 KERB = 0.2  # high
 WATER_LEVEL = -2.4
 RIVER = Plot(-EDGE, EDGE, 16, 40)
-RAILWAY = Plot(-47, -41, -150, 190)
+RAILWAY = Plot(-47, -41, -130, 170)
 AVENUES = (-30.0, 12.0, 54.0, 96.0)  # the x of each road that runs north
 NORTH_STREETS = (-88.0, -57.0, -26.0, 7.0)  # the z of each road beside the river
 SOUTH_STREETS = (48.0, 79.0)
 BRIDGES = AVENUES[1::2]
-TOWN = Plot(-36, 102, -94, 85)
+TOWN = Plot(-35, 101, -93, 84)
 
 _SWAY, _SWAY_LENGTH = 7.0, 42.0
 # The x, z, radius and height of each.
@@ -86,6 +88,11 @@ def spaced(start: float, end: float, step: float) -> Array:
     return np.linspace(start, end, int(np.ceil(abs(end - start) / step)) + 1)
 
 
+def right_across(step: float) -> Array:
+    """From one edge of the world to the other: about `step` apart in town, and further outside."""
+    return np.asarray(EDGE * np.sinh(spaced(-3, 3, step / 60)) / np.sinh(3))
+
+
 def grid(x: ArrayLike, z: ArrayLike) -> tuple[Array, Array]:
     """The x and the z of every pairing of the two."""
     every_x, every_z = np.meshgrid(np.asarray(x), np.asarray(z))
@@ -116,7 +123,7 @@ class Site:
 
     def share(self, count: float) -> int:
         """How many to make of something small, which has `count` at the usual detail."""
-        return round(count * self.detail**0.8)
+        return round(count * math.pow(self.detail, 0.7))
 
     def pick(self, choices: ArrayLike, count: int | None = None) -> Array:
         return np.asarray(self.random.choice(np.asarray(choices), count))

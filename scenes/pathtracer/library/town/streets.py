@@ -71,9 +71,11 @@ def _clear_of(values: Array, roads: tuple[float, ...], margin: float) -> Array:
 
 
 def _roads(site: Site) -> None:
-    x = spaced(TOWN.west, TOWN.east, site.step)
-    for north, south in (TOWN.north, RIVER.north), (RIVER.south, TOWN.south):
-        site.lay(surface(x, np.array([north, south]), _TARMAC_LEVEL).painted(paint.TARMAC))
+    for bank in TOWN._replace(south=RIVER.north), TOWN._replace(north=RIVER.south):
+        _pave(site, bank, _TARMAC_LEVEL / 2, paint.PAVING)
+    ring = Plot(AVENUES[0], AVENUES[-1], _STREETS[0], _STREETS[-1]).grown(ROAD / 2)
+    for bank in ring._replace(south=RIVER.north - 0.1), ring._replace(north=RIVER.south + 0.1):
+        _pave(site, bank, _TARMAC_LEVEL, paint.TARMAC)
     if site.finish == 0:
         return
 
@@ -97,7 +99,7 @@ def _vehicles(site: Site) -> None:
     on_streets = grid(_clear_of(np.arange(AVENUES[0], AVENUES[-1], 8.4), AVENUES, 6), _STREETS)
     on_avenues = grid(AVENUES, z[abs(z - RIVER.centre[1]) > 19])
     on_bridges = grid(BRIDGES, RIVER.centre[1] + np.array([-8.2, 0, 8.2]))
-    kinds = [(traffic.car, 0.36), (traffic.lorry, 0.05), (traffic.bus, 0.04)]
+    kinds = [(traffic.car, 0.42), (traffic.lorry, 0.05), (traffic.bus, 0.04)]
     shapes = [make(site.finish) for make, _ in kinds]
     limits = np.cumsum([share for _, share in kinds]) * (0.3, 0.7, 1.0)[site.finish]
     for (x, z), heading, lift in (on_streets, 0, 0.0), (on_avenues, 90, 0.0), (on_bridges, 90, 0.5):
@@ -124,7 +126,7 @@ def _promenades(site: Site) -> None:
     banks = (NORTH_STREETS[-1] + ROAD / 2, RIVER.north), (RIVER.south, SOUTH_STREETS[0] - ROAD / 2)
     for west, east in pairwise((TOWN.west - ROAD / 2, *BRIDGES)):
         for north, south in banks:
-            walk = Plot(west + ROAD / 2, east - ROAD / 2, north, south)
+            walk = Plot(west + ROAD / 2, east - ROAD / 2, north, south).grown(-0.03)
             _pave(site, walk, KERB, paint.COBBLES)
             _flagstones(site, walk, KERB, paint.COBBLES)
             _crowd(site, walk.grown(-0.8), 0.7 * (east - west))
@@ -191,7 +193,7 @@ class _Estate:
         stretch = (east - west) / fits.max()
         for width, end in zip(rows[best, : last + 1], ends[best], strict=False):
             storeys = int(1.2 + 1.7 * density + random.uniform(0, 1.3))
-            design = (width, storeys, storeys > 2, int(random.integers(2 + self.site.finish)))
+            design = (width, storeys, storeys > 2, int(random.integers(2 + 2 * self.site.finish)))
             lot = (west + (end - width / 2) * stretch, z + random.uniform(-0.25, 0.25), angle)
             self.lots.setdefault(design, []).append(lot)
 
