@@ -41,6 +41,7 @@ class Texels(NamedTuple):
 class _Stored(NamedTuple):
     colour: NDArray[Any]  # [height, width, 1 or 3], as uint8, uint16 or float32
     alpha: NDArray[Any] | None
+    is_premultiplied: bool
     orientation: int
 
 
@@ -56,7 +57,7 @@ def linear_to_srgb(light: NDArray[Any]) -> NDArray[Any]:
 
 def read_light(path: Path) -> NDArray[np.float32]:
     """Linear RGB as [height, width, 3], upright, finite and not negative. Clear parts are dark."""
-    colour, alpha, orientation = _decode(path)
+    colour, alpha, is_premultiplied, orientation = _decode(path)
     if colour.dtype.kind == "f":
         light = np.fmax(colour, 0)  # which also takes NaN to 0
         if (is_infinite := np.isinf(light)).any():
@@ -64,7 +65,7 @@ def read_light(path: Path) -> NDArray[np.float32]:
     else:
         top = np.iinfo(colour.dtype).max
         light = srgb_to_linear(np.arange(top + 1) / top).astype(np.float32)[colour]
-        if alpha is not None:
+        if alpha is not None and not is_premultiplied:
             light *= alpha[..., None] / np.float32(top)
     is_transposed, row_step, column_step = _TURNS.get(orientation, (False, 1, 1))
     light = (light.swapaxes(0, 1) if is_transposed else light)[::row_step, ::column_step]
@@ -78,9 +79,13 @@ def read_texels(source: Path | bytes) -> Texels:
             path = Path(folder, "embedded.png")  # it tells other formats by their content
             path.write_bytes(source)
             return read_texels(path)
-    colour, alpha, _ = _decode(source)
+    colour, alpha, is_premultiplied, _ = _decode(source)
+    is_light = colour.dtype.kind == "f"
+    if alpha is not None and is_premultiplied:
+        with np.errstate(all="ignore"):
+            colour = np.where(alpha[..., None] > 0, colour / alpha[..., None], 0)
     as_data = _rgba_bytes(colour, alpha)
-    if colour.dtype.kind == "f":
+    if is_light:
         return Texels(_rgba_bytes(linear_to_srgb(colour.clip(0, 1)), alpha), as_data)
     return Texels(as_data, as_data)
 
@@ -126,7 +131,10 @@ def _decode(path: Path) -> _Stored:
         colours = 3 if spec.nchannels >= 3 else 1
         has_alpha = spec.alpha_channel == colours or spec.nchannels == 2
         alpha = pixels[..., colours] if has_alpha else None
-        return _Stored(pixels[..., :colours], alpha, spec.get_int_attribute("Orientation", 1))
+        is_straight = spec.get_int_attribute("oiio:UnassociatedAlpha", 0)
+        is_premultiplied = file.format_name() in ("openexr", "tiff") and not is_straight
+        orientation = spec.get_int_attribute("Orientation", 1)
+        return _Stored(pixels[..., :colours], alpha, is_premultiplied, orientation)
     finally:
         file.close()
         _discard_error(file)

@@ -21,7 +21,10 @@ Amount = Annotated[float, Meta(ge=0, le=1e15)]
 Length = Annotated[float, Meta(gt=0, le=1e15)]
 Lean = Annotated[float, Meta(ge=-90, le=90)]
 Triple = tuple[Number, Number, Number]
-Colour = Number | Triple | str  # linear grey, linear RGB, or "#rrggbb" in sRGB
+# msgspec 0.23 crashes on a union of a bounded number and a fixed tuple, so these bound a length.
+OneOrTwo = Number | Annotated[tuple[Number, ...], Meta(min_length=2, max_length=2)]
+OneOrThree = Number | Annotated[tuple[Number, ...], Meta(min_length=3, max_length=3)]
+Colour = OneOrThree | str  # linear grey, linear RGB, or "#rrggbb" in sRGB
 
 _ANY_MATERIAL = (
     "type colour emission emission_strength alpha alpha_cutoff "
@@ -80,7 +83,7 @@ class MaterialTable(Table, frozen=True):
     metallic: Number | None = None
     specular: Number | None = None
     ior: Number | None = None
-    absorption: Number | Triple = 0.0
+    absorption: OneOrThree = 0.0
     thin: bool = False
     alpha: Number | None = None
     alpha_cutoff: Number | None = None
@@ -89,7 +92,7 @@ class MaterialTable(Table, frozen=True):
     emission_map: str | None = None
     metallic_roughness_map: str | None = None
     normal_map: str | None = None
-    map_scale: Number | tuple[Number, Number] = 1.0
+    map_scale: OneOrTwo = 1.0
 
 
 class ObjectTable(Table, frozen=True):
@@ -100,7 +103,7 @@ class ObjectTable(Table, frozen=True):
     rotation: Triple = (0.0, 0.0, 0.0)
     radius: Length = 1.0
     size: Length | tuple[Length, ...] = 1.0
-    scale: Number | Triple = 1.0
+    scale: OneOrThree = 1.0
 
 
 class LightTable(Table, frozen=True):

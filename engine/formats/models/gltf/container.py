@@ -20,6 +20,7 @@ from engine.formats.models.references import locate, read_file
 _COMPONENTS = {5120: "i1", 5121: "u1", 5122: "<i2", 5123: "<u2", 5125: "<u4", 5126: "<f4"}
 _WIDTHS = {"SCALAR": 1, "VEC2": 2, "VEC3": 3, "VEC4": 4, "MAT4": 16}
 _MAX_UNSTORED = 1 << 20  # elements of an accessor whose count no stored data bears out
+_ACCESSORS_KEPT = 32  # enough for neighbouring primitives to share their vertices
 _GLB_HEADER = struct.Struct("<4sII")
 _CHUNK_HEADER = struct.Struct("<I4s")
 
@@ -73,6 +74,8 @@ class Container:
             if accessor.buffer_view is None and count is None and accessor.count > _MAX_UNSTORED:
                 raise UserError(f"it claims {accessor.count:,} elements, but has no buffer view")
             if index not in self._accessors:
+                if len(self._accessors) == _ACCESSORS_KEPT:
+                    del self._accessors[next(iter(self._accessors))]
                 self._accessors[index] = normalised(self._stored(accessor), accessor)
         return self._accessors[index]
 

@@ -51,24 +51,23 @@ def read_surfaces(
         for index in used
     }
     maps = {index: _maps(source) for index, source in sources.items()}
-    pictures = {
-        use.index: _picture(container, use.index) for uses in maps.values() for use in uses.values()
-    }
+    images = {use: _image(document, use) for uses in maps.values() for use in uses.values()}
+    pictures = {image: _picture(container, image) for image in images.values()}
     decoded = decode_pictures(pictures, warnings)
     roughness_maps: dict[tuple[int, float], Array] = {}
     surfaces = {}
     for index, source in sources.items():
-        uses = {slot: use for slot, use in maps[index].items() if use.index in decoded}
+        uses = {slot: use for slot, use in maps[index].items() if images[use] in decoded}
         uv_sets = tuple(dict.fromkeys(map(_uv_set, uses.values())))[:2]
         if max(uv_sets, default=0) < 2:
             uv_sets = (0, 1)
         textures: dict[str, Any] = {}
         for slot, use in uses.items():
             if _uv_set(use) in uv_sets:
-                texels = texels_for(slot, decoded[use.index])
+                texels = texels_for(slot, decoded[images[use]])
                 textures[slot] = _texture(document, use, texels, uv_sets.index(_uv_set(use)))
             else:
-                name = pictures[use.index].name
+                name = pictures[images[use]].name
                 warnings.append(f"texture {name}: a material can use only two sets of UVs")
         material = replace(_factors(source), **textures)
         if glossy := source.extensions.glossy:
@@ -160,10 +159,13 @@ def _uv_set(use: schema.Map) -> int:
     return use.tex_coord if override is None else override
 
 
-def _picture(container: Container, texture_index: int) -> Picture:
-    texture = pick(container.document.textures, texture_index, "texture")
+def _image(document: schema.Document, use: schema.Map) -> int | None:
+    texture = pick(document.textures, use.index, "texture")
     webp = texture.extensions.webp.source
-    index = texture.source if webp is None else webp
+    return texture.source if webp is None else webp
+
+
+def _picture(container: Container, index: int | None) -> Picture:
     image = schema.Image() if index is None else pick(container.document.images, index, "image")
 
     def find() -> Path | bytes:
@@ -175,7 +177,7 @@ def _picture(container: Container, texture_index: int) -> Picture:
 
     if image.uri and not is_embedded(image.uri):
         return Picture(unquote(image.uri), find)
-    return Picture(image.name or str(texture_index), find)
+    return Picture(image.name or ("without an image" if index is None else f"image {index}"), find)
 
 
 def _texture(document: schema.Document, use: schema.Map, texels: Array, uv_set: int) -> Texture:
