@@ -92,14 +92,14 @@ def _soft_box(bearing: float, elevation: float, width: float, height: float) -> 
 def studio() -> Array:
     """Soft boxes over a backdrop just as bright as a mid-grey floor, so that no seam shows."""
     lights = (
-        1.0 * _soft_box(-32, 43, 0.85, 0.68)  # key
+        1.25 * _soft_box(-32, 43, 0.85, 0.68)  # key
         + 0.24 * _soft_box(72, 37, 0.9, 0.5)  # fill
-        + 0.8 * _soft_box(152, 40, 0.26, 0.62)  # rims
+        + 1.1 * _soft_box(152, 40, 0.26, 0.62)  # rims
         + 0.6 * _soft_box(-118, 40, 0.26, 0.62)
         + 0.22 * _soft_box(195, 78, 0.9, 0.45)  # top
     )
     # A dim ceiling gives reflections something to stand out against.
-    room = _BACKDROP * (1 - 0.7 * _ramp(_elevations(), _BACKDROP_TOP, 50))[:, None]
+    room = _BACKDROP * (1 - 0.82 * _ramp(_elevations(), _BACKDROP_TOP, 42))[:, None]
     shortfall = _BACKDROP / _FLOOR_ALBEDO - _white_floor(room)
     grey = room + lights * (shortfall / _white_floor(lights))
     return np.stack([grey] * 3, axis=-1)
@@ -111,7 +111,7 @@ def day() -> Array:
     )
     to_sun = _cosines(-42, 40)
     _add_light(sky, 0.012 / (1.016 - to_sun), (1.0, 0.92, 0.75))
-    _add_sun(sky, to_sun, 2.6, (0.73, 0.62, 0.44))
+    _add_sun(sky, to_sun, 2.6, (0.76, 0.66, 0.47))
     return _add_ground(sky, (0.2, 0.2, 0.14))
 
 

@@ -95,6 +95,6 @@ def build(detail: float, seed: int) -> Model:
         spheres=[Sphere((x, size + _GAP, z), size, material) for x, z, size, material in marbles],
         cameras=[replace(camera, fov=24.0, aperture=0.14)],
         environment="studio",
-        environment_strength=0.32,
+        environment_strength=0.24,
         exposure=0.0,
     )

@@ -20,10 +20,10 @@ def build(detail: float, seed: int) -> Model:
     plant_trees(site, round(_TRIANGLES * detail))
     camera = camera_on((-2.0, 4.0, 6.0), 30, 32, 240)
     # The plane of focus stands upright, so that the church is sharp from door to spire.
-    lens = replace(camera, fov=26.0, aperture=5.0, tilt=-32.0, focus_point=(0.0, 3.0, -3.0))
+    lens = replace(camera, fov=26.0, aperture=4.2, tilt=-32.0, focus_point=(0.0, 3.0, -3.0))
     return Model(
         meshes=site.meshes(),
         cameras=[lens],
         environment="day",
-        exposure=0.0,
+        exposure=-0.2,
     )

@@ -57,7 +57,7 @@ def _door() -> Shape:
     return step + box(1.4, 2.4, 0.14).painted(paint.WHITE) + panel(1.05, 2.2).moved(z=0.09)
 
 
-def awning(width: float, reach: float) -> Shape:
+def _awning(width: float, reach: float) -> Shape:
     """Striped, with every other stripe left bare. It slopes down from the origin."""
     count = 2 * round(width / 1.1) + 1
     cloth = panel(width / count, reach).moved(y=-reach).turned(-65, "x")
@@ -111,7 +111,7 @@ def _ground_floor(site: Site, width: float, is_shop: bool) -> Shape:
         return door + _windows(site, width - 2, range(1)).moved(x=1)
     display = panel(width - 3, 1.6).moved(1, 0.7, 0.1).painted(paint.PANE)
     front = box(width - 2.6, 2.5, 0.16).moved(x=1)
-    return merge([door, display, front, awning(width - 0.6, 1.5).moved(y=3.1)])
+    return merge([door, display, front, _awning(width - 0.6, 1.5).moved(y=3.1)])
 
 
 def house(site: Site, width: float, storeys: int, is_shop: bool) -> Shape:
@@ -202,7 +202,7 @@ def church(site: Site) -> Shape:
 def stall() -> Shape:
     """For the market. Its stripes are left bare."""
     posts = box(0.12, 2.1, 0.12).moved(1.1, 0, 1.1).around(4) + box(2.4, 0.9, 1.8)
-    return posts.painted(paint.TIMBER) + awning(3.0, 1.5).moved(y=2.7).around(2)
+    return posts.painted(paint.TIMBER) + _awning(3.0, 1.5).moved(y=2.7).around(2)
 
 
 def fountain(sides: int) -> Shape:
@@ -217,7 +217,7 @@ def fountain(sides: int) -> Shape:
         (0.2, 3.3),
         (0, 4.2),
     ]
-    pool = cylinder(2.7, 0.6, sides).painted(paint.GLOSS[6])
+    pool = cylinder(2.7, 0.6, sides).painted(paint.POOL)
     return pool + (basin + lathe(tiers, sides)).painted(paint.WHITE)
 
 
@@ -247,12 +247,12 @@ def big_wheel(sides: int) -> Shape:
         _both_sides(wheel.painted(paint.WHITE), 2.2),
         _both_sides(legs, 3.1),
         axle,
-        cabin.copies(pivots, colours=np.resize(paint.GLOSS[[0, 1, 2, 4]], pivots.shape)),
+        cabin.copies(pivots, colours=np.resize(paint.BUNTING, pivots.shape)),
     ]
     return merge(ride).moved(y=hub)
 
 
-def striped(profile: list[tuple[float, float]], stripes: int) -> Shape:
+def _striped(profile: list[tuple[float, float]], stripes: int) -> Shape:
     """A faceted `lathe` in gores, of which every other one is left bare."""
     shape = lathe(profile, stripes).faceted()
     x, _, z = shape.positions[shape.faces].mean(axis=1).T
@@ -261,14 +261,14 @@ def striped(profile: list[tuple[float, float]], stripes: int) -> Shape:
 
 
 def big_top() -> Shape:
-    canvas = striped([(5, 0), (5, 2.6), (5.4, 2.5), (2, 4.4), (0, 7)], 20).painted(paint.RED)
+    canvas = _striped([(5, 0), (5, 2.6), (5.4, 2.5), (2, 4.4), (0, 7)], 20).painted(paint.RED)
     flag = polygon([(0, 8, 0), (1.6, 8.4, 0), (0, 8.8, 0)]) + box(0.12, 8.8, 0.12)
     return canvas + flag.painted(paint.YELLOW)
 
 
 def parasol() -> Shape:
     table = cylinder(0.55, 0.75, 6) + box(0.08, 2.4, 0.08)
-    return table.painted(paint.WHITE) + striped([(1.35, 2.1), (0, 2.7)], 8)
+    return table.painted(paint.WHITE) + _striped([(1.35, 2.1), (0, 2.7)], 8)
 
 
 def street_lamp() -> Shape:

@@ -53,7 +53,7 @@ def _field(site: Site, plot: Plot, crop: Array) -> None:
     rows = spaced(plot.west + 1, plot.east - 1, (3.5, 1.3, 0.9)[site.finish])
     x, z = np.meshgrid(rows, spaced(plot.south - 1, plot.north + 1, site.step))
     is_ridge = np.indices(x.shape)[1] % 2
-    heights = ground_height(x, z) + 0.15 + 0.6 * is_ridge
+    heights = ground_height(x, z) + site.step / 20 + 0.6 * is_ridge
     furrow = 0.5 * (crop + paint.EARTH)
     colours = furrow + np.outer(is_ridge, crop - furrow)
     site.lay(sheet(np.stack([x, heights, z], axis=-1)).painted(colours).faceted())

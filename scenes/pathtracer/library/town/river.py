@@ -6,6 +6,7 @@ from engine.formats.models.shapes import Shape, ball, box, merge, prism, sheet
 from scenes.pathtracer.library.town import palette as paint
 from scenes.pathtracer.library.town import traffic
 from scenes.pathtracer.library.town.site import (
+    BRIDGE_LEVEL,
     BRIDGES,
     GLOSSY,
     RAILWAY,
@@ -67,14 +68,17 @@ def _bridges(site: Site) -> None:
     )
     rails = rail.moved(z=ROAD / 2 + 1.05).around(2).painted(paint.WHITE)
     half = length / 2
-    deck = prism([(-half - 2.5, -0.1), (half + 2.5, -0.1), (half, 0.55), (-half, 0.55)], ROAD - 0.1)
+    deck = prism(
+        [(-half - 2.5, -0.1), (half + 2.5, -0.1), (half, BRIDGE_LEVEL), (-half, BRIDGE_LEVEL)],
+        ROAD - 0.1,
+    )
     bridge = merge([arches.painted(paint.STONE), rails, deck.painted(paint.TARMAC)]).turned(90)
     site.lay(bridge.copies([(x, 0, _MIDSTREAM) for x in BRIDGES]))
 
 
 def _boats(site: Site) -> None:
     def launch(boat: Shape, x: list[float], z: list[float], angles: list[float]) -> None:
-        colours = site.pick(paint.GLOSS[:3], len(x))
+        colours = site.pick(paint.BUNTING[:3], len(x))
         site.place(boat, x, z, angles, colours=colours, lift=WATER_LEVEL, material=GLOSSY)
 
     launch(traffic.steamer(site.finish), [-12, 72], [27, 26], [4, 185])

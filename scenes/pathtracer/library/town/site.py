@@ -47,6 +47,7 @@ EDGE = 420.0  # of the world, each way from its middle
 ROAD = 6.0  # wide
 KERB = 0.2  # high
 WATER_LEVEL = -2.4
+BRIDGE_LEVEL = 0.55
 RIVER = Plot(-EDGE, EDGE, 16, 40)
 RAILWAY = Plot(-47, -41, -130, 170)
 AVENUES = (-30.0, 12.0, 54.0, 96.0)  # the x of each road that runs north

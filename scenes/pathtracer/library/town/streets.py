@@ -1,6 +1,6 @@
 """The streets, the blocks between them, and the life in both."""
 
-from itertools import pairwise
+from itertools import pairwise, product
 
 import numpy as np
 
@@ -10,6 +10,7 @@ from scenes.pathtracer.library.town import buildings, traffic
 from scenes.pathtracer.library.town import palette as paint
 from scenes.pathtracer.library.town.site import (
     AVENUES,
+    BRIDGE_LEVEL,
     BRIDGES,
     GLOSSY,
     KERB,
@@ -99,26 +100,32 @@ def _vehicles(site: Site) -> None:
     on_streets = grid(_clear_of(np.arange(AVENUES[0], AVENUES[-1], 8.4), AVENUES, 6), _STREETS)
     on_avenues = grid(AVENUES, z[abs(z - RIVER.centre[1]) > 19])
     on_bridges = grid(BRIDGES, RIVER.centre[1] + np.array([-8.2, 0, 8.2]))
-    kinds = [(traffic.car, 0.42), (traffic.lorry, 0.05), (traffic.bus, 0.04)]
-    shapes = [make(site.finish) for make, _ in kinds]
-    limits = np.cumsum([share for _, share in kinds]) * (0.3, 0.7, 1.0)[site.finish]
-    for (x, z), heading, lift in (on_streets, 0, 0.0), (on_avenues, 90, 0.0), (on_bridges, 90, 0.5):
-        for angle in heading, heading + 180:
-            left_x, left_z = -1.5 * np.sin(np.radians(angle)), -1.5 * np.cos(np.radians(angle))
-            drawn = np.searchsorted(limits, site.random.random(len(x)))
-            for kind, shape in enumerate(shapes):
-                chosen = drawn == kind
-                is_bus = kinds[kind][0] is traffic.bus
-                site.place(
-                    shape,
-                    x[chosen] + left_x,
-                    z[chosen] + left_z,
-                    angle,
-                    colours=paint.RED if is_bus else site.pick(paint.GLOSS, chosen.sum()),
-                    lift=lift + _TARMAC_LEVEL,
-                    material=GLOSSY,
-                    follows_bend=heading == 0,
-                )
+    roads = [
+        (on_streets, 0, _TARMAC_LEVEL),
+        (on_avenues, 90, _TARMAC_LEVEL),
+        (on_bridges, 90, BRIDGE_LEVEL),
+    ]
+    fleet = [
+        traffic.car(site.finish),
+        traffic.lorry(site.finish),
+        traffic.bus(site.finish).painted(paint.RED),
+    ]
+    # A space that draws a number above the last limit stays empty.
+    limits = np.cumsum([0.42, 0.05, 0.04]) * (0.3, 0.7, 1.0)[site.finish]
+    for ((x, z), heading, level), about_turn in product(roads, (0, 180)):
+        drawn = np.searchsorted(limits, site.random.random(len(x)))
+        for kind, vehicle in enumerate(fleet):
+            chosen = drawn == kind
+            site.place(
+                vehicle.moved(z=-ROAD / 4),
+                x[chosen],
+                z[chosen],
+                heading + about_turn,
+                colours=site.pick(paint.GLOSS, chosen.sum()),
+                lift=level,
+                material=GLOSSY,
+                follows_bend=heading == 0,
+            )
 
 
 def _promenades(site: Site) -> None:
@@ -133,7 +140,7 @@ def _promenades(site: Site) -> None:
             x = spaced(walk.west + 3, walk.east - 3, 6.5)
             site.tree_spots.append(grid(x[::2], walk.centre[1]))
             if site.finish:
-                colours = site.pick(paint.GLOSS[:3], len(x[1::2]))
+                colours = site.pick(paint.BUNTING, len(x[1::2]))
                 site.place(buildings.parasol(), x[1::2], walk.centre[1], colours=colours, lift=KERB)
 
 
@@ -146,10 +153,12 @@ def _square(site: Site, plot: Plot) -> None:
     site.place(
         buildings.stall(),
         *stalls,
-        colours=np.resize(paint.GLOSS[[0, 1, 2, 4, 5]], (8, 3)),
+        colours=np.resize(paint.BUNTING[:3], (8, 3)),
         lift=KERB,
     )
-    _crowd(site, plot._replace(north=z - 1), 110)
+    # The crowd keeps out of the fountain.
+    _crowd(site, plot._replace(north=z - 1, east=x + 5.5), 75)
+    _crowd(site, plot._replace(north=z - 1, west=x + 12.5), 15)
 
 
 def _fair(site: Site, plot: Plot) -> None:
