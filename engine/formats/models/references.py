@@ -35,7 +35,8 @@ def locate(folder: Path, name: str) -> Path:
         raise UserError("only local files are read, and never a URL or a network path")
     parts = PurePosixPath(name).parts
     # A model that has been moved still names the old folders, so try the path's ends too.
-    for tail in (parts, *(parts[-length:] for length in range(_FOLDERS_KEPT + 1, 0, -1))):
+    tails = (parts[-length:] for length in range(_FOLDERS_KEPT + 1, 0, -1))
+    for tail in dict.fromkeys([parts, *tails]):
         path = _in_any_case(folder, tail)
         if path and os.path.isfile(path):
             if path.stat().st_size == 0:  # as are the system's endless files

@@ -1,5 +1,6 @@
 """Builds a TOML scene in Euclidean space."""
 
+import re
 from collections import defaultdict
 from dataclasses import replace
 from pathlib import Path
@@ -60,7 +61,7 @@ def read(path: Path) -> Model:
     for number, light in enumerate(scene.lights, 1):
         with about(f"light {number}"):
             model.lights.append(_light(light))
-    if scene.environment and Path(scene.environment).suffix:
+    if scene.environment and re.search(r"[./\\]", scene.environment):  # a path, not a name
         with warning_about(f"environment {scene.environment}", model.warnings):
             model.environment = str(locate(path.parent, scene.environment))
     elif scene.environment:
@@ -191,7 +192,7 @@ def _light(table: LightTable) -> Light:
         raise UserError("'inner_angle' must not be more than 'angle'")
     red, green, blue = map(clamp, linear_colour(table.colour, table.intensity))
     return Light(
-        cast(Any, table.type),
+        cast(Any, table.type),  # the scene file has checked it
         (red, green, blue),
         table.position,
         vector(direction),

@@ -69,6 +69,7 @@ def test_environments(scene, tmp_path):
     assert (model.environment, model.environment_rotation) == (str(sky.resolve()), 90)
     assert (model.environment_strength, model.exposure) == (2, -1)
     assert scene(f'environment = "Studio"{BALL}').environment == "studio"
+    assert scene(f'environment = "skies/none"{BALL}').environment is None
     lost = scene(f'environment = "gone.hdr"{BALL}')
     assert lost.environment is None
     assert lost.warnings == ["environment gone.hdr: there is no such file"]
