@@ -20,7 +20,7 @@ def grey_floor(sky):
 
 def brightest_direction(sky):
     brightness = sky @ LUMINANCE
-    rows, columns = np.nonzero(brightness > 0.8 * brightness.max())
+    rows, columns = np.nonzero(brightness > 0.95 * brightness.max())
     down = from_zenith(sky)[rows].mean()
     around = ((columns.mean() + 0.5) / sky.shape[1] - 0.5) * 2 * np.pi
     return np.sin(down) * np.sin(around), np.cos(down), -np.sin(down) * np.cos(around)

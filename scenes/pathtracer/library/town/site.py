@@ -17,7 +17,7 @@ from engine.formats.models.model import WHITE, Material, Mesh
 from engine.formats.models.shapes import Shape, merge, sheet
 
 MATT = Material(WHITE)
-SATIN = Material(WHITE, roughness=0.42, specular=1.0)
+SATIN = Material(WHITE, roughness=0.35, specular=0.5)
 GLOSSY = Material(WHITE, roughness=0.2, specular=1.0)
 WET = Material(WHITE, roughness=0.08, specular=1.0, ior=1.33)
 
