@@ -1,12 +1,15 @@
 """Cameras: how the picture maps to a demo's own space."""
 
-from dataclasses import dataclass, field
+import math
+from dataclasses import dataclass, field, replace
+from typing import Self
 
 from pyglm import glm
 
 from engine.device import Size
 
 _MAX_PIXELS_PER_CELL = 128
+_STEEPEST = math.radians(89.9)  # short of the pole, where an orbit would flip over
 
 
 @dataclass
@@ -59,3 +62,39 @@ class PlaneView:
     def mapping(self, picture: Size) -> tuple[float, float, float]:
         """The `view` uniform of lib/picture.glsl: the top left point, and cells per pixel."""
         return *self.point_at((0, 0), picture), self.scale(picture)
+
+
+@dataclass(frozen=True)
+class Orbit:
+    """A camera in space that turns about the point it looks at."""
+
+    position: glm.dvec3
+    target: glm.dvec3
+    up: glm.dvec3  # of the world
+    roll: float = 0.0  # radians, clockwise as seen from behind
+
+    @property
+    def distance(self) -> float:
+        return glm.distance(self.position, self.target)
+
+    def frame(self) -> glm.dmat3:
+        """Its columns point right, up and forward."""
+        forward = glm.normalize(self.target - self.position)
+        level = glm.cross(forward, self.up)
+        right = glm.normalize(level) if glm.length(level) > 1e-9 else glm.dvec3(1, 0, 0)
+        right = glm.rotate(right, self.roll, forward)
+        return glm.dmat3(right, glm.cross(right, forward), forward)
+
+    def turned(self, around: float, upwards: float) -> Self:
+        """The camera goes anticlockwise as seen from above, and climbs, by these radians."""
+        offset = self.position - self.target
+        height = math.asin(min(max(glm.dot(offset, self.up) / self.distance, -1), 1))
+        climb = min(max(height + upwards, -_STEEPEST), _STEEPEST) - height
+        offset = glm.rotate(offset, -climb, replace(self, roll=0.0).frame()[0])
+        return replace(self, position=self.target + glm.rotate(offset, around, self.up))
+
+    def at_distance(self, distance: float) -> Self:
+        return replace(self, position=self.target - self.frame()[2] * distance)
+
+    def moved(self, by: glm.dvec3) -> Self:
+        return replace(self, position=self.position + by, target=self.target + by)

@@ -126,24 +126,50 @@ class Device(ABC):
     is_software: bool
     has_subgroups: bool  # of 32 threads, which can read each other's registers
     max_image_side: int
+    max_buffer_bytes: int
     on_launch: Callable[[str], None] | None = None  # told each kernel's name, for timing
 
     def image(self, size: Size, format: str, *, smooth: bool = True, repeat: bool = False) -> Image:
         """A new image of zeros. `smooth` and `repeat` say how a sampler filters and wraps it."""
+        image = self._checked_image(size, format, smooth, repeat)
+        image.clear()
+        return image
+
+    def image_of(self, texels: Array, format: str, *, repeat: bool = False) -> Image:
+        """A new image that holds [height, width, channels]."""
+        image = self._checked_image((texels.shape[1], texels.shape[0]), format, True, repeat)
+        image.write(texels)
+        return image
+
+    def _checked_image(self, size: Size, format: str, smooth: bool, repeat: bool) -> Image:
         if max(size) > self.max_image_side:
             raise UserError(
                 f"this needs a {size[0]}x{size[1]} texture, and {self.name} allows "
                 f"{self.max_image_side} a side"
             )
-        image = self._image(size, format, smooth and format != "r32ui", repeat)
-        image.clear()
-        return image
+        return self._image(size, format, smooth and format != "r32ui", repeat)
 
     def buffer(self, nbytes: int) -> Buffer:
         """A new buffer of zeros."""
-        buffer = self._buffer(nbytes)
+        buffer = self._checked_buffer(nbytes)
         buffer.clear()
         return buffer
+
+    def buffer_of(self, elements: Array) -> Buffer:
+        """A new buffer that holds an array. No API has empty buffers, so that gives one element."""
+        if not len(elements):
+            elements = np.zeros((1, *elements.shape[1:]), elements.dtype)
+        buffer = self._checked_buffer(elements.nbytes)
+        buffer.write(elements)
+        return buffer
+
+    def _checked_buffer(self, nbytes: int) -> Buffer:
+        if nbytes > self.max_buffer_bytes:
+            raise UserError(
+                f"this needs a buffer of {nbytes >> 20:,} MiB, and {self.name} allows "
+                f"{self.max_buffer_bytes >> 20:,} MiB"
+            )
+        return self._buffer(nbytes)
 
     def ping_pong(self, size: Size, format: str) -> PingPong[Image]:
         return PingPong(self.image(size, format), self.image(size, format))

@@ -4,7 +4,7 @@ from dataclasses import replace
 from pathlib import Path
 
 from engine.errors import UserError
-from engine.formats.files import about, read_bytes
+from engine.formats.files import about
 from engine.formats.state import read_state
 from engine.scene import Demos, Scene, Start
 
@@ -22,7 +22,7 @@ def open_file(
         if demo is None:
             known = ", ".join(suffix for demo in demos.values() for suffix in demo.suffixes)
             raise UserError(f"no demo opens this kind of file (known: {known}, .npz)")
-        return demo, replace(demo.parse(read_bytes(path)), name=path.name)
+        return demo, replace(demo.open(path), name=path.name)
 
 
 def open_state(path: Path, demos: Demos) -> tuple[type[Scene], Start]:

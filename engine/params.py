@@ -8,7 +8,7 @@ from typing import Any, Self, dataclass_transform
 
 from engine.errors import UserError, unknown
 
-Value = bool | int | float | str
+Value = bool | int | float | str | tuple[float, ...]
 Settings = Mapping[str, Value]
 
 
@@ -16,6 +16,7 @@ class Cost(Enum):
     """What changing a parameter does to a running demo."""
 
     LIVE = "live"
+    CLEAR = "clear"  # a picture that accumulates starts again
     RECOMPILE = "recompile"
     RESTART = "restart"
 
@@ -35,6 +36,8 @@ class Param:
     cost: Cost
     software_default: Value | None
     canonical: Callable[[str], str] | None
+    examples: tuple[str, ...]
+    is_automatic: bool
 
     def check(self, value: object) -> Value:
         """The value in this parameter's type. Text is parsed as `--set` spells it."""
@@ -49,6 +52,12 @@ class Param:
             return text.lower()
         if isinstance(self.default, str):
             return self.canonical(text) if self.canonical else text
+        if isinstance(self.default, tuple):
+            parts = value if isinstance(value, tuple | list) else text.strip("()[]").split(",")
+            if len(parts) != len(self.default):
+                count = len(self.default)
+                raise UserError(f"{self.name} must be {count} numbers with commas, not {text!r}")
+            return tuple(self._check_number(str(part).strip()) for part in parts)
         return self._check_number(text)
 
     def _check_number(self, text: str) -> float:
@@ -71,7 +80,14 @@ class Param:
         """A choice is its index in GLSL. Free text has no GLSL form."""
         if isinstance(self.default, str):
             return "int" if self.choices else None
+        if isinstance(self.default, tuple):
+            return f"vec{len(self.default)}"
         return type(self.default).__name__
+
+    @property
+    def is_quick(self) -> bool:
+        """Whether a change is cheap enough for every frame of a drag. Text may name a file."""
+        return self.cost in (Cost.LIVE, Cost.CLEAR) and self.glsl_type is not None
 
 
 def param(
@@ -86,15 +102,18 @@ def param(
     cost: Cost = Cost.LIVE,
     software_default: Value | None = None,
     canonical: Callable[[str], str] | None = None,
+    examples: tuple[str, ...] = (),
+    automatic: bool = False,
 ) -> Any:
     """Declare a field of a `SceneParams` class.
 
     `software_default` replaces the default on software GL. `canonical` validates free text and
-    returns its standard spelling.
+    returns its standard spelling, and the panel offers its `examples`. What is opened may bring
+    its own default for an `automatic` parameter. A vector's `limits` are for each component.
     """
     declaration = Param(
         "", default, help, group, limits, choices, unit, logarithmic, cost, software_default,
-        canonical,
+        canonical, examples, automatic,
     )  # fmt: skip
     return dataclasses.field(default=default, metadata={"param": declaration})
 

@@ -2,16 +2,18 @@
 
 import time
 from collections.abc import Callable, Mapping
+from contextlib import nullcontext
+from dataclasses import replace
 from pathlib import Path
 
 from engine.device import Array, Device, Image, Size
 from engine.errors import UserError
 from engine.formats import pictures
-from engine.formats.files import replacing
+from engine.formats.files import about, replacing
 from engine.formats.state import Header, write_state
 from engine.glsl import SHADERS
-from engine.params import Cost, SceneParams, Settings
-from engine.scene import Scene, Start
+from engine.params import Cost, SceneParams, Settings, Value
+from engine.scene import TONE_CURVES, Scene, Start, Tone
 from engine.shader import Shader
 
 TONE_MAP = SHADERS / "engine" / "tonemap.comp"
@@ -28,9 +30,16 @@ class Canvas:
         self.display = device.image(size, "rgba8")
         self._shader = Shader(device, TONE_MAP)
 
-    def paint(self, draw: Callable[[Image], None]) -> None:
+    def paint(self, draw: Callable[[Image], None], tone: Tone | None = None) -> None:
+        tone = tone or Tone()
         draw(self.linear)
-        self._shader.tone_map(self.size, light=self.linear, display=self.display)
+        self._shader.tone_map(
+            self.size,
+            light=self.linear,
+            display=self.display,
+            gain=2**tone.exposure,
+            curve=TONE_CURVES.index(tone.curve),
+        )
 
     def pixels(self, linear: bool = False) -> Array:
         """RGB as [height, width, 3]: sRGB bytes, or linear floats."""
@@ -40,7 +49,7 @@ class Canvas:
 class Runner:
     """A demo on a device. A change that is refused leaves it running as it was.
 
-    Settings are layered: the defaults, then those that come with `start`, then `settings`.
+    Settings are layered: the defaults, those that `start` suggests and brings, then `settings`.
     """
 
     def __init__(
@@ -51,78 +60,87 @@ class Runner:
         seed: int | None = None,
         start: Start | None = None,
     ) -> None:
+        start = start or Start()
         self.demo = demo
-        self.start = start = start or Start()
         self.seed = (start.seed or 0) if seed is None else seed
-        self.defaults = demo.Params.defaults(device.is_software)
-        params = self.defaults.updated({**start.settings, **(settings or {})})
-        self.scene = self._begin(params, start, device)
+        self._plain_defaults = demo.Params.defaults(device.is_software)
+        chosen = {**start.settings, **(settings or {})}
+        self.scene = self._begin(self._plain_defaults, chosen, start, device)
         self._canvas: Canvas | None = None
 
     @property
     def params(self) -> SceneParams:
         return self.scene.params
 
+    @property
+    def start(self) -> Start:
+        return self.scene.start
+
+    def default_of(self, name: str) -> Value:
+        return self.start.suggested.get(name, getattr(self._plain_defaults, name))
+
     def live_settings(self) -> Settings:
         """The settings that have no bearing on how the demo starts, such as its look."""
-        declared = self.params.declared()
-        settings = self.params.settings()
-        return {name: settings[name] for name in settings if declared[name].cost is Cost.LIVE}
+        return {
+            name: getattr(self.params, name)
+            for name, declared in self.params.declared().items()
+            if declared.cost in (Cost.LIVE, Cost.CLEAR) and not declared.is_automatic
+        }
 
     @property
     def device(self) -> Device:
         return self.scene.device
 
-    def _begin(self, params: SceneParams, start: Start, device: Device) -> Scene:
-        scene = self.demo(device, params, self.seed)
-        scene.steps = start.steps
-        try:
+    def _begin(
+        self, kept: SceneParams, chosen: Mapping[str, object], start: Start, device: Device
+    ) -> Scene:
+        """Parameters that are not `chosen` stay as `kept`, unless they are automatic."""
+        automatic = {name: each.default for name, each in kept.declared().items() if each.is_automatic}
+        params = kept.updated({**automatic, **chosen})
+        fixed = {name: getattr(params, name) for name in chosen}
+        with about(start.name) if start.name else nullcontext():
+            start = self.demo.complete(start, params, fixed, self.seed)
+            scene = self.demo(device, params.updated({**start.suggested, **fixed}), self.seed)
+            scene.start, scene.steps = start, start.steps
             scene.setup(start.arrays)
-        except UserError as error:
-            raise UserError(f"{start.name}: {error}" if start.name else str(error)) from None
         return scene
 
     def restart(self) -> None:
         try:
-            self._restart(self.params, self.start)
+            self._restart(self.params.settings(), self.start)
         except UserError:  # the settings have moved on to where the start no longer fits them
-            self._restart(self.params.updated(self.start.settings), self.start)
+            self._restart({**self.params.settings(), **self.start.settings}, self.start)
 
-    def _restart(self, params: SceneParams, start: Start) -> None:
-        scene = self._begin(params, start, self.device)
-        old, new = self.scene.view, scene.view
-        if (old.grid, old.subject) == (new.grid, new.subject):
-            scene.view = old
-        self.scene, self.start = scene, start
+    def _restart(self, chosen: Mapping[str, object], start: Start) -> None:
+        scene = self._begin(self.params, chosen, start, self.device)
+        scene.inherit_view(self.scene)
+        self.scene = scene
 
     def move_to(self, device: Device) -> None:
         """Carry on from the same state on another device."""
-        now = Start(arrays=self.scene.state(), steps=self.scene.steps)
-        scene = self._begin(self.params, now, device)
-        scene.view = self.scene.view
+        settings, arrays = self.params.settings(), self.scene.state()
+        now = replace(self.start, arrays=arrays, settings=settings, seed=self.seed, steps=self.scene.steps)
+        scene = self._begin(self.params, settings, now, device)
+        scene.start = self.start
+        scene.inherit_view(self.scene, is_same_run=True)
         self.scene, self._canvas = scene, None
 
     def apply_preset(self, name: str) -> None:
-        self._restart(self.params.updated(self.demo.preset(name)), Start())
+        self._restart(self.demo.preset(name), Start())
 
     def update(self, settings: Mapping[str, object]) -> None:
         """Change parameters, at the cost that each declares."""
         old, new = self.params, self.params.updated(settings)
-        costs = {
-            name: declared.cost
-            for name, declared in new.declared().items()
-            if getattr(old, name) != getattr(new, name)
-        }
-        if restarting := {name for name, cost in costs.items() if cost is Cost.RESTART}:
-            self._restart(new, self.start if restarting <= self.start.survives else Start())
-            return
-        try:
-            self._set_params(new)
-            if Cost.RECOMPILE in costs.values():
-                self.scene.recompile()
-        except UserError:
-            self._set_params(old)
-            raise
+        changed = frozenset(name for name in settings if getattr(old, name) != getattr(new, name))
+        if restarting := {name for name in changed if new.declared()[name].cost is Cost.RESTART}:
+            self._restart(settings, self.start if restarting <= self.start.survives else Start())
+        elif changed:
+            try:
+                self._set_params(new)
+                self.scene.adapt(changed)
+            except BaseException:
+                self._set_params(old)
+                raise
 
     def _set_params(self, params: SceneParams) -> None:
         self.scene.params = params
@@ -141,8 +159,10 @@ class Runner:
 
         Given the `size` of the picture that will follow, also draws the steps that show in it.
         """
+        if size:
+            self.scene.resize(size)
         drawn = min(steps, self.demo.afterglow) if size else 0
-        done, chunk = 0, 16
+        done, chunk = 0, 1
         while done < steps:
             began = time.perf_counter()
             if size and done >= steps - drawn:
@@ -156,10 +176,11 @@ class Runner:
             if progress:
                 progress(done)
 
-    def draw(self, size: Size) -> Canvas:
+    def draw(self, size: Size, is_preview: bool = False) -> Canvas:
+        self.scene.resize(size)
         if self._canvas is None or self._canvas.size != size:
             self._canvas = Canvas(self.device, size)
-        self._canvas.paint(self.scene.draw)
+        self._canvas.paint(self.scene.preview if is_preview else self.scene.draw, self.scene.tone)
         return self._canvas
 
     def save_state(self, path: Path) -> None:
@@ -170,7 +191,9 @@ class Runner:
         """Write a picture, or the demo's own kind of file, as the suffix says."""
         check_output_kind(self.demo, path)
         if path.suffix.lower() in pictures.SUFFIXES:
-            pictures.write_picture(path, self.draw(size).pixels(pictures.is_linear(path)))
+            is_linear = pictures.is_linear(path)
+            pixels = self.draw(size).pixels(is_linear)
+            pictures.write_picture(path, pixels, layers=self.scene.layers() if is_linear else {})
         else:
             with replacing(path) as temporary:
                 temporary.write_text(self.scene.export(), encoding="utf-8")

@@ -8,25 +8,29 @@ from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 from types import ModuleType
-from typing import Any, ClassVar
+from typing import Any, ClassVar, Literal, Self
 
 import numpy as np
 
-from engine.camera import PlaneView
-from engine.device import Array, Device, Image
+from engine.device import Array, Device, Image, Size
 from engine.errors import UserError, unknown
 from engine.formats import pictures
+from engine.formats.files import read_bytes
 from engine.glsl import SHADERS, Defines
 from engine.params import SceneParams, Settings
 from engine.shader import Shader
 
 Arrays = Mapping[str, Array]
 Point = tuple[float, float]
+Button = Literal["left", "middle", "right"]
+
+DEFAULT_SIZE = 1920, 1080
+TONE_CURVES = ("aces", "reinhard", "srgb")
 
 
 @dataclass(frozen=True)
 class Start:
-    """Where a run begins, if not from its parameters alone: a pattern or a saved state."""
+    """Where a run begins, if not from its parameters alone: a file or a saved state."""
 
     name: str = ""
     arrays: Arrays = field(default_factory=dict)
@@ -34,20 +38,33 @@ class Start:
     survives: frozenset[str] = frozenset()  # other restarting parameters discard this start
     seed: int | None = None
     steps: int = 0
+    content: Any = None  # what the demo has loaded, if arrays cannot hold it
+    suggested: Settings = field(default_factory=dict)  # its defaults for automatic parameters
+    warnings: Sequence[str] = ()
 
 
 @dataclass(frozen=True)
-class Stroke:
-    """The pointer's move in one frame with the button held, in the scene's own space."""
+class Pointer:
+    """The mouse in one frame, while it is over the picture. Lengths are in the picture's pixels."""
 
-    start: Point
-    end: Point
-    is_first: bool = False
+    pixel: Point
+    picture: Size
+    moved: Point = (0.0, 0.0)
+    wheel: float = 0.0  # notches, away from the user
+    pressed: frozenset[Button] = frozenset()  # in this frame
+    held: frozenset[Button] = frozenset()
     shift: bool = False
 
-    @property
-    def segment(self) -> tuple[float, float, float, float]:
-        return *self.start, *self.end
+    def drags(self, button: Button) -> bool:
+        return button in self.held - self.pressed
+
+
+@dataclass(frozen=True)
+class Tone:
+    """How linear light becomes a screen's."""
+
+    curve: str = "srgb"
+    exposure: float = 0.0  # in stops
 
 
 @dataclass(frozen=True)
@@ -58,6 +75,15 @@ class Action:
     label: str
     run: Callable[[Any], Settings | None]
     has_button: bool = False
+
+
+@dataclass(frozen=True)
+class HeldKey:
+    """A key that acts for as long as it is down. `run` is also given the frame's seconds."""
+
+    key: str
+    label: str
+    run: Callable[[Any, float], Settings | None]
 
 
 @dataclass(frozen=True)
@@ -83,6 +109,7 @@ class Workload:
     is_right: Callable[[Any, Arrays, Arrays, int], bool]
     peer: str = ""
     peer_rate: float | None = None  # measured on an H100
+    content: Callable[[], Any] | None = None  # for the `Start`
 
 
 class Scene(ABC):
@@ -92,24 +119,30 @@ class Scene(ABC):
     title: ClassVar[str]
     Params: ClassVar[type[SceneParams]]
     presets: ClassVar[Mapping[str, Settings]] = {}
+    groups: ClassVar[Sequence[str]] = ()  # of parameters, for the panel to put first
     actions: ClassVar[Sequence[Action]] = ()
+    held_keys: ClassVar[Sequence[HeldKey]] = ()
     chart: ClassVar[Chart | None] = None
     pointer_help: ClassVar[Mapping[str, str]] = {}
+    view_help: ClassVar[Mapping[str, str]] = {}
     unit: ClassVar[str] = "cells"  # what `work_per_step` counts
 
     state_names: ClassVar[frozenset[str]]  # the arrays that a state file must hold
     plain: ClassVar[Settings] = {}  # for a state file that holds nothing else
-    suffixes: ClassVar[tuple[str, ...]] = ()  # of the files that `parse` reads
+    suffixes: ClassVar[tuple[str, ...]] = ()  # of the files that `open` reads
+    attachments: ClassVar[Mapping[str, str]] = {}  # the parameter that a dropped file sets, by suffix
     export_suffix: ClassVar[str | None] = None  # of the text that `export` gives
     afterglow: ClassVar[int] = 0  # how many past steps leave their mark on a picture
-
-    view: PlaneView
+    slowest_frame: ClassVar[float] = 0.25  # seconds; sooner than pass it, a frame takes fewer steps
+    escape_saves_and_quits: ClassVar[bool] = False
 
     def __init__(self, device: Device, params: SceneParams, seed: int) -> None:
         self.device = device
         self.params = params
         self.seed = seed
-        self.steps = 0  # kept by the runner
+        self.start = Start()  # kept by the runner, as is the next
+        self.steps = 0
+        self.pointer: Pointer | None = None
         self._shader: Shader | None = None
 
     @abstractmethod
@@ -141,15 +174,64 @@ class Scene(ABC):
         """The shader's compile-time constants, as things stand."""
         return {}
 
-    def recompile(self) -> None:  # noqa: B027
-        """Adapt the state after a parameter of cost RECOMPILE has changed."""
+    @classmethod
+    def defines_to_check(cls) -> Sequence[Defines]:
+        """For `check`, if `setup` cannot tell what they are without a real GPU."""
+        return ()
 
-    def stroke(self, stroke: Stroke) -> None:  # noqa: B027
-        """Apply the pointer."""
+    def adapt(self, changed: frozenset[str]) -> None:  # noqa: B027
+        """Follow a change of parameters that is no restart, or refuse it and stay as before."""
+
+    def inherit_view(self, old: Self, is_same_run: bool = False) -> None:  # noqa: B027
+        """Look where the scene that this one replaces was looking, if that still makes sense."""
+
+    def resize(self, size: Size) -> None:  # noqa: B027
+        """Learn the size of the coming picture, before the steps that lead to it."""
+
+    def picture_size(self, window: Size | None) -> Size:
+        """The size to draw at in a window, or else when none is asked for."""
+        return window or DEFAULT_SIZE
+
+    def preview(self, target: Image) -> None:
+        """Draw for the window, which must not be kept waiting and may show aids."""
+        self.draw(target)
+
+    @property
+    def tone(self) -> Tone:
+        return Tone()
+
+    def layers(self) -> Arrays:
+        """Pictures that an EXR file holds beside the light."""
+        return {}
+
+    def point(self, pointer: Pointer | None) -> Settings | None:
+        """Apply the mouse, or its absence. May return settings to change, as may `home`."""
+        return None
+
+    def home(self) -> Settings | None:
+        """Reset the view."""
+        return None
 
     def readouts(self) -> Mapping[str, str]:
         """Figures for the panel. May wait for the GPU."""
         return {}
+
+    def watched_passes(self) -> Mapping[str, Sequence[str]]:
+        """Labels for the panel, each with the kernels whose GPU time it shows."""
+        return {}
+
+    def useful_limits(self) -> Mapping[str, tuple[float, float]]:
+        """For the sliders of parameters whose scale depends on what is open."""
+        return {}
+
+    @classmethod
+    def open(cls, path: Path) -> Start:
+        return cls.parse(read_bytes(path))
+
+    @classmethod
+    def complete(cls, start: Start, params: SceneParams, chosen: Settings, seed: int) -> Start:
+        """Fill in a start's content and suggestions. `chosen` are the settings that are fixed."""
+        return start
 
     @classmethod
     def parse(cls, data: bytes) -> Start:
@@ -204,6 +286,7 @@ def find_demos(package: ModuleType) -> Demos:
     for found in pkgutil.iter_modules(package.__path__):
         module = importlib.import_module(f"{package.__name__}.{found.name}")
         for member in vars(module).values():
-            if inspect.isclass(member) and issubclass(member, Scene) and member is not Scene:
+            is_scene = inspect.isclass(member) and issubclass(member, Scene)
+            if is_scene and not inspect.isabstract(member):
                 demos[member.name] = member
     return demos

@@ -29,6 +29,7 @@ class DryDevice(Device):
     backend = name = "dry"
     is_software = True  # for the small defaults
     max_image_side = 32768
+    max_buffer_bytes = 1 << 31
 
     def __init__(self, has_subgroups: bool) -> None:
         self.has_subgroups = has_subgroups

@@ -127,6 +127,7 @@ class GLDevice(Device):
         self.name = context.info["GL_RENDERER"]
         self.is_software = any(word in self.name.lower() for word in _SOFTWARE_RENDERERS)
         self.max_image_side = context.info["GL_MAX_TEXTURE_SIZE"]
+        self.max_buffer_bytes = context.info["GL_MAX_SHADER_STORAGE_BLOCK_SIZE"]
         # NVIDIA's extension adds what the other leaves open: a subgroup is 32 threads.
         needed = {"GL_KHR_shader_subgroup", "GL_NV_shader_thread_group"}
         forced_off = os.environ.get("SHADERARIUM_NO_EXTENSIONS")
@@ -216,9 +217,7 @@ def full_text(source: Source, entry: str, has_subgroups: bool) -> str:
             "#version 430",
             *(f"#extension GL_KHR_shader_subgroup_{part} : require" for part in parts),
             f"#define HAS_SUBGROUPS {int(has_subgroups)}",
-            os.environ.get("PRAGMA", "#pragma optionNV(unroll all)").replace(
-                ";", "\n"
-            ),  # NVIDIA's GL ignores `#pragma unroll`
+            "#pragma optionNV(unroll all)",  # NVIDIA's GL ignores `#pragma unroll`
             f"layout(local_size_x = {x}, local_size_y = {y}, local_size_z = {z}) in;",
             "#line 1",
             text_for(source, entry),

@@ -44,7 +44,7 @@ def parse(arguments: Sequence[str]) -> argparse.Namespace:
 
     if command in ("window", "render"):
         add("demo", metavar="DEMO", nargs="?" if command == "window" else None)
-        add("file", metavar="FILE", nargs="?", type=Path, help="a pattern or a .npz state")
+        add("file", metavar="FILE", nargs="?", type=Path, help="a model, pattern or .npz state")
         add("--set", metavar="KEY=VALUE", action="append", default=[], help="set a parameter")
         add("--preset", metavar="NAME")
         add("--seed", metavar="N", type=_count)

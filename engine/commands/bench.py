@@ -71,7 +71,10 @@ def measure(demo: type[Scene], workload: Workload, device: Device) -> Result:
         workload = replace(workload, side=workload.side // SOFTWARE_SHRINK)
     name = f"{workload.name}, {workload.side}x{workload.side}"
     before = workload.arrays(np.random.default_rng(0), workload.side)
-    runner = Runner(demo, device, workload.settings, start=Start(name, before, demo.plain))
+    content = workload.content() if workload.content else None
+    start = Start(name, before, demo.plain, content=content)
+    runner = Runner(demo, device, workload.settings, start=start)
+    runner.scene.resize((workload.side, workload.side))
     runner.run(CHECKED_STEPS)
     if not workload.is_right(runner.params, before, runner.scene.state(), CHECKED_STEPS):
         raise SystemExit(f"shaderarium: {demo.name} ({name}) gave a wrong answer on {device.name}")

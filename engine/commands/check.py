@@ -9,14 +9,16 @@ from engine.backends.dry import DryDevice
 from engine.commands.arguments import find_demo
 from engine.errors import UserError
 from engine.params import Cost, Settings
-from engine.runner import TONE_MAP, Runner
+from engine.runner import Runner
 from engine.scene import Demos, Scene
+
+ENGINE_SHADERS = sorted((glsl.SHADERS / "engine").glob("*.comp"))
 
 
 def run(options: Namespace, demos: Demos) -> None:
     compilers = open_each(open_compiler, options.backend)
     backends = " and ".join(compiler.backend for compiler in compilers)
-    for target in options.targets or [*demos, str(TONE_MAP)]:
+    for target in options.targets or [*demos, *map(str, ENGINE_SHADERS)]:
         for compiler in compilers:
             variants = _sources(target, demos, compiler.has_subgroups)
             for source in variants:
@@ -40,9 +42,11 @@ def _sources(target: str, demos: Demos, has_subgroups: bool) -> list[glsl.Source
 
 def variants_of(demo: type[Scene], has_subgroups: bool) -> list[glsl.Source]:
     """A demo's shader under each preset, and each choice and switch that is not live."""
+    if variants := demo.defines_to_check():
+        return [glsl.load(demo.shader_path(), each, demo.Params.glsl()) for each in variants]
     settings: list[Settings] = [{}, *demo.presets.values()]
     for name, declared in demo.Params.declared().items():
-        if declared.cost is not Cost.LIVE:
+        if declared.cost in (Cost.RECOMPILE, Cost.RESTART):
             values = [not declared.default] if declared.glsl_type == "bool" else declared.choices
             settings += [{name: value} for value in values]
     device = DryDevice(has_subgroups)

@@ -26,8 +26,9 @@ def run(options: Namespace, demos: Demos) -> None:
 def _describe(demo: type[Scene]) -> dict[str, Any]:
     parameters = {
         name: {
-            "type": type(declared.default).__name__,
+            "type": type(declared.default).__name__.replace("tuple", "vector"),
             "default": declared.default,
+            "automatic": declared.is_automatic,
             "software_default": declared.software_default,
             "limits": declared.limits,
             "choices": declared.choices or None,
@@ -49,10 +50,14 @@ def _describe(demo: type[Scene]) -> dict[str, Any]:
 
 def parameter_row(declared: Param) -> tuple[str, str, str, str]:
     """Name, default, values and meaning."""
-    default = _spell(declared.default)
+    default = "the scene's" if declared.is_automatic else _spell(declared.default)
     if declared.software_default is not None:
         default += f" (software GL: {_spell(declared.software_default)})"
-    if declared.limits:
+    if isinstance(declared.default, tuple):
+        values = ",".join("xyz"[: len(declared.default)])
+    elif declared.examples:
+        values = f"{', '.join(declared.examples)}, or a file"
+    elif declared.limits:
         values = f"{declared.limits[0]:g} to {declared.limits[1]:g} {declared.unit}".strip()
     else:
         values = (
@@ -64,6 +69,8 @@ def parameter_row(declared: Param) -> tuple[str, str, str, str]:
 def _spell(value: object) -> str:
     if isinstance(value, bool):
         return str(value).lower()
+    if isinstance(value, tuple):
+        return ",".join(map(_spell, value))
     return f"{value:g}" if isinstance(value, float) else str(value)
 
 

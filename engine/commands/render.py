@@ -1,17 +1,16 @@
 """`shaderarium render`"""
 
+import sys
 from argparse import Namespace
 
 from engine.backends import open_headless
 from engine.commands.arguments import request
-from engine.commands.terminal import progress_bar
+from engine.commands.terminal import progress_bar, reported
 from engine.errors import UserError
 from engine.formats.files import check_destination
 from engine.formats.pictures import SUFFIXES
 from engine.runner import check_output_kind
 from engine.scene import Demos
-
-DEFAULT_SIZE = 1920, 1080
 
 
 def run(options: Namespace, demos: Demos) -> None:
@@ -27,13 +26,18 @@ def run(options: Namespace, demos: Demos) -> None:
             raise UserError(f"{state_out}: a state file's name must end in .npz")
         check_destination(state_out)
 
-    runner = wanted.runner(open_headless(options.backend))
+    with reported():
+        runner = wanted.runner(open_headless(options.backend))
+    for warning in runner.start.warnings:
+        print(f"shaderarium: {runner.start.name}: {warning}", file=sys.stderr)
     steps = runner.scene.showcase_steps if options.steps is None else options.steps
-    size = options.size or DEFAULT_SIZE
+    size = options.size or runner.scene.picture_size(None)
+    runner.scene.resize(size)
     is_picture = output and output.suffix.lower() in SUFFIXES
     with progress_bar(wanted.demo.title, steps) as report:
         runner.run(steps, size if is_picture else None, report)
-    if state_out:
-        runner.save_state(state_out)
-    if output:
-        runner.save(output, size)
+    with reported():
+        if state_out:
+            runner.save_state(state_out)
+        if output:
+            runner.save(output, size)

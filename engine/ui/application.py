@@ -1,28 +1,31 @@
 """Puts the window, the player, the controls and the panels together, a frame at a time."""
 
 from collections.abc import Callable
-from contextlib import closing
+from contextlib import closing, suppress
 from functools import cached_property
+from pathlib import Path
 
-from imgui_bundle import ImVec2, imgui
+from imgui_bundle import imgui
 
 from engine.backends import open_cuda
 from engine.device import Device, Image, Size
 from engine.errors import UserError
+from engine.params import Settings
+from engine.progress import CancelledError
 from engine.runner import Runner
-from engine.scene import Demos
+from engine.scene import Demos, Scene
 from engine.ui import overlays, theme
 from engine.ui.controls import (
-    POINTER_HELP,
     Binding,
-    Pointer,
     demo_bindings,
     handle_keys,
+    handle_pointer,
     unclaimed,
 )
 from engine.ui.file_dialog import FileDialog
 from engine.ui.panel import Panel
 from engine.ui.player import Notice, Player
+from engine.ui.waiting import draw_picture, waiting
 from engine.ui.window import Window
 
 _MENU = ("save_as", "copy", "paste", "home", "full_screen", "hide", "quit")
@@ -32,8 +35,10 @@ def show(
     demos: Demos, make_runner: Callable[[Device], Runner], backend: str | None, size: Size | None
 ) -> None:
     cuda = open_cuda() if backend == "cuda" else None  # first, so that a refusal opens no window
-    with closing(Window(size)) as window:
-        application = Application(window, Player(demos, make_runner(cuda or window.gl)))
+    with closing(Window(size)) as window, suppress(CancelledError):
+        with waiting(window, None):
+            runner = make_runner(cuda or window.gl)
+        application = Application(window, Player(demos, runner))
         while window.is_open:
             application.frame()
 
@@ -46,12 +51,12 @@ class Application:
         self.shows_panels = True
         self.shows_help = False
         self._panel = Panel(self._texture_of)
-        self._pointer = Pointer()
+        self._picture: Image | None = None
         self._bindings = {
             "pause": Binding(("Space", "K"), "Pause or play", player.toggle_pause),
             "step": Binding((".",), "Take one step", player.step_once),
             "reset": Binding(("R",), "Start again", player.reset),
-            "home": Binding(("Home",), "Reset the view", lambda: player.runner.scene.view.home()),
+            "home": Binding(("Home",), "Reset the view", lambda: player.perform(_home)),
             "open": Binding(("Ctrl+O",), "Open a file", self._ask_open),
             "picture": Binding(("F12", "P"), "Save a picture", player.save_picture),
             "save_as": Binding(("Ctrl+S",), "Save a picture, state or pattern as", self._ask_save),
@@ -68,33 +73,39 @@ class Application:
         window, player = self.window, self.player
         if not window.begin_frame():
             return
-        player.picture_size = window.size
+        player.picture_size = player.runner.scene.picture_size(window.size)
         if window.dropped:
             player.open(window.dropped[0])
             window.dropped.clear()
         bindings = {name: unclaimed(binding, player) for name, binding in self._bindings.items()}
         own_bindings = list(demo_bindings(player))
+        handle_pointer(player)
         if not self.dialog.is_open:
-            handle_keys([*own_bindings, *bindings.values()])
-        self._pointer.handle(player)
+            handle_keys([*own_bindings, *bindings.values()], player)
 
         if self.shows_panels:
             self._draw_panels(bindings)
         if self.shows_help:
-            demo = player.runner.demo
-            own = {**demo.pointer_help, **_meanings(own_bindings)}
-            general = {**POINTER_HELP, **_meanings(list(bindings.values()))}
-            overlays.draw_help({demo.title: own, "Everywhere": general})
+            self._draw_help(own_bindings, list(bindings.values()))
         self.dialog.draw()
         overlays.draw_notice(player)
 
-        io = imgui.get_io()
         with player.reporting():
-            picture = self._texture_of(player.frame(io.delta_time))
-            imgui.get_background_draw_list().add_image(picture, ImVec2(0, 0), io.display_size)
+            self._picture = player.frame(imgui.get_io().delta_time)
+            draw_picture(window, self._picture)
         names = [player.runner.start.name, player.runner.demo.title, "Shaderarium"]
         window.set_title(" - ".join(filter(None, names)))
         window.end_frame()
+        with waiting(window, self._picture):
+            player.catch_up()
+
+    def _draw_help(self, own_bindings: list[Binding], bindings: list[Binding]) -> None:
+        demo = self.player.runner.demo
+        own = {**demo.pointer_help, **demo.view_help, **_meanings(own_bindings)}
+        own |= {held.key: held.label for held in demo.held_keys}
+        if demo.escape_saves_and_quits:
+            own["Esc"] = "Save a picture and quit"
+        overlays.draw_help({demo.title: own, "Everywhere": _meanings(bindings)})
 
     def _draw_panels(self, bindings: dict[str, Binding]) -> None:
         icons = {
@@ -140,7 +151,8 @@ class Application:
 
     def _ask_open(self) -> None:
         suffixes = [suffix for demo in self.player.demos.values() for suffix in demo.suffixes]
-        self.dialog.ask("Open", [*suffixes, ".npz"], self.player.open)
+        attachments = self.player.runner.demo.attachments
+        self.dialog.ask("Open", [*suffixes, *attachments, ".npz"], self.player.open)
 
     def _ask_save(self) -> None:
         demo = self.player.runner.demo
@@ -167,6 +179,16 @@ class Application:
             self.shows_help = False
         elif self.window.is_full_screen:
             self.window.toggle_full_screen()
+        elif self.player.runner.demo.escape_saves_and_quits:
+            self.player.save_picture(then=self._quit_after_saving)
+
+    def _quit_after_saving(self, path: Path) -> None:
+        print(f"Saved {theme.printable(str(path))}")
+        self.window.quit()
+
+
+def _home(scene: Scene) -> Settings | None:
+    return scene.home()
 
 
 def _meanings(bindings: list[Binding]) -> dict[str, str]:

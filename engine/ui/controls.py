@@ -6,13 +6,17 @@ from functools import partial
 
 from imgui_bundle import ImVec2, imgui
 
-from engine.scene import Point, Stroke
+from engine.device import Size
+from engine.scene import Button, Pointer
 from engine.ui.player import Player
 
-_ZOOM_PER_NOTCH = 1.25
 _KEY_NAMES = {".": "period", "?": "slash", "Esc": "escape"}
-
-POINTER_HELP = {"Right or middle drag": "Pan", "Wheel": "Zoom about the pointer"}
+_BUTTONS: dict[Button, imgui.MouseButton_] = {
+    "left": imgui.MouseButton_.left,
+    "middle": imgui.MouseButton_.middle,
+    "right": imgui.MouseButton_.right,
+}
+_LONGEST_HOLD_SECONDS = 0.2  # in one frame, so that a stall does not fling the camera
 
 
 @dataclass(frozen=True)
@@ -25,7 +29,7 @@ class Binding:
 def demo_bindings(player: Player) -> Iterator[Binding]:
     demo = player.runner.demo
     for action in demo.actions:
-        yield Binding((action.key,), action.label, partial(player.perform, action))
+        yield Binding((action.key,), action.label, partial(player.perform, action.run))
     for digit, name in zip("123456789", demo.presets, strict=False):
         preset = Binding((digit,), f"Preset: {name}", partial(player.apply_preset, name))
         yield unclaimed(preset, player)
@@ -33,59 +37,66 @@ def demo_bindings(player: Player) -> Iterator[Binding]:
 
 def unclaimed(binding: Binding, player: Player) -> Binding:
     """One of the app's bindings, without the keys that the demo claims."""
-    claimed = {action.key for action in player.runner.demo.actions}
+    demo = player.runner.demo
+    claimed = {action.key for action in demo.actions} | {held.key for held in demo.held_keys}
     keys = tuple(key for key in binding.keys if key not in claimed)
     return Binding(keys, binding.label, binding.run)
 
 
-def _is_pressed(key: str) -> bool:
+def _code_of(key: str) -> imgui.Key | None:
+    """None unless the modifiers that are down are the key's own."""
     io = imgui.get_io()
     name = key.removeprefix("Ctrl+")
     # Ctrl may have come up in the same frame, and Ctrl+C must never pass for C.
     has_ctrl = io.key_ctrl or imgui.is_key_released(imgui.Key.mod_ctrl)
     if has_ctrl != (name != key) or io.key_alt or io.key_super:
-        return False
-    code = imgui.Key[f"_{name}" if name.isdigit() else _KEY_NAMES.get(name, name.lower())]
-    return imgui.is_key_pressed(code, repeat=key == ".")
+        return None
+    return imgui.Key[f"_{name}" if name.isdigit() else _KEY_NAMES.get(name, name.lower())]
 
 
-def handle_keys(bindings: Sequence[Binding]) -> None:
-    if imgui.get_io().want_text_input or imgui.is_any_item_active():
+def _is_pressed(key: str) -> bool:
+    code = _code_of(key)
+    return code is not None and imgui.is_key_pressed(code, repeat=key == ".")
+
+
+def handle_keys(bindings: Sequence[Binding], player: Player) -> None:
+    io = imgui.get_io()
+    if io.want_text_input or imgui.is_any_item_active():
         return
+    seconds = min(io.delta_time, _LONGEST_HOLD_SECONDS)
+    for held in player.runner.demo.held_keys:
+        if (code := _code_of(held.key)) is not None and imgui.is_key_down(code):
+            player.perform(lambda scene, held=held: held.run(scene, seconds))  # type: ignore[misc]
     for binding in bindings:
         if any(map(_is_pressed, binding.keys)):
             binding.run()
             return
 
 
-class Pointer:
-    """Turns the mouse into strokes, pans and zooms."""
+def picture_frame(size: Size) -> tuple[ImVec2, ImVec2]:
+    """The corner and extent of a picture on the screen. One of another shape gets margins."""
+    screen = imgui.get_io().display_size
+    fitted = ImVec2(*size) * min(screen.x / size[0], screen.y / size[1])
+    margins = screen - fitted
+    is_same_shape = max(margins.x, margins.y) < 2 * fitted.x / size[0]  # but for rounding
+    return (ImVec2(0, 0), screen) if is_same_shape else (margins / 2, fitted)
 
-    def __init__(self) -> None:
-        self._last_point: Point | None = None
 
-    def handle(self, player: Player) -> None:
-        io = imgui.get_io()
-        if io.want_capture_mouse or not imgui.is_mouse_pos_valid():
-            self._last_point = None
-            return
-        scene, size = player.runner.scene, player.picture_size
-
-        def in_pixels(units: ImVec2) -> Point:
-            return units.x * size[0] / io.display_size.x, units.y * size[1] / io.display_size.y
-
-        pixel = in_pixels(io.mouse_pos)
-        buttons = imgui.MouseButton_
-        for button in (buttons.right, buttons.middle):
-            if imgui.is_mouse_down(button) and not imgui.is_mouse_clicked(button):
-                scene.view.pan(in_pixels(io.mouse_delta), size)
-                break
-        if io.mouse_wheel:
-            scene.view.zoom_about(pixel, _ZOOM_PER_NOTCH**io.mouse_wheel, size)
-
-        point = scene.view.point_at(pixel, size)
-        is_first = imgui.is_mouse_clicked(buttons.left)
-        if start := point if is_first else self._last_point:
-            with player.reporting():
-                scene.stroke(Stroke(start, point, is_first, io.key_shift))
-            self._last_point = point if imgui.is_mouse_down(buttons.left) else None
+def handle_pointer(player: Player) -> None:
+    io, size = imgui.get_io(), player.picture_size
+    pointer = None
+    if imgui.is_mouse_pos_valid() and not io.want_capture_mouse:
+        corner, extent = picture_frame(size)
+        scale = ImVec2(*size) / extent
+        at, moved = (io.mouse_pos - corner) * scale, io.mouse_delta * scale
+        pointer = Pointer(
+            (at.x, at.y),
+            size,
+            (moved.x, moved.y),
+            io.mouse_wheel,
+            frozenset(name for name, code in _BUTTONS.items() if imgui.is_mouse_clicked(code)),
+            frozenset(name for name, code in _BUTTONS.items() if imgui.is_mouse_down(code)),
+            io.key_shift,
+        )
+    player.runner.scene.pointer = pointer
+    player.perform(lambda scene: scene.point(pointer))

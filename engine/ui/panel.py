@@ -41,7 +41,7 @@ class Panel:
         self._draw_groups(player)
         for action in player.runner.demo.actions:
             if action.has_button and button(action.label, f"Key: {action.key}", width=-1):
-                player.perform(action)
+                player.perform(action.run)
         imgui.pop_id()
         imgui.end()
 
@@ -49,14 +49,16 @@ class Panel:
         if time.monotonic() - self._read_at > _READOUT_SECONDS:
             self._readouts, self._read_at = player.runner.scene.readouts(), time.monotonic()
         imgui.spacing()
-        width, height = player.runner.scene.view.grid
-        for label, value in {"Grid": f"{width} x {height}", **self._readouts}.items():
+        for label, value in self._readouts.items():
             figure(label, value)
+        for label, kernels in player.runner.scene.watched_passes().items():
+            seconds = sum(player.meter.pass_seconds.get(kernel, 0.0) for kernel in kernels)
+            figure(label, f"{1e3 * seconds:.2f} ms a frame")
         imgui.spacing()
 
     def _draw_groups(self, player: Player) -> None:
         demo = player.runner.demo
-        groups: dict[str, list[Param]] = {}
+        groups: dict[str, list[Param]] = {group: [] for group in demo.groups}
         for declared in demo.Params.declared().values():
             groups.setdefault(declared.group, []).append(declared)
         for declared in groups.pop("Playback"):
@@ -111,6 +113,7 @@ def _toolbar(tools: Sequence[tuple[str, Binding]], menu: Callable[[], None]) -> 
 def _presets(player: Player) -> None:
     runner, style = player.runner, imgui.get_style()
     settings, room = runner.params.settings().items(), 0.0
+    has_file = bool(runner.start.arrays or runner.start.name)
     for name in runner.demo.presets:
         label = title_of(name)
         width = imgui.calc_text_size(label).x + 2 * style.frame_padding.x + style.item_spacing.x
@@ -119,6 +122,6 @@ def _presets(player: Player) -> None:
         else:
             room = imgui.get_content_region_avail().x + style.item_spacing.x
         room -= width
-        is_current = not runner.start.arrays and runner.demo.preset(name).items() <= settings
+        is_current = not has_file and runner.demo.preset(name).items() <= settings
         if button(label, is_lit=is_current):
             player.apply_preset(name)

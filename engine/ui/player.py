@@ -2,9 +2,11 @@
 
 import math
 import time
-from collections.abc import Iterator
+from collections import deque
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, field
+from functools import partial
 from itertools import count
 from pathlib import Path
 
@@ -14,12 +16,13 @@ from engine.device import Device, Image, Size
 from engine.errors import UserError
 from engine.formats.files import about
 from engine.opening import open_file
+from engine.params import Settings
+from engine.progress import CancelledError
 from engine.runner import Runner
-from engine.scene import Action, Demos, Scene, Start
+from engine.scene import Demos, Scene, Start
 from engine.timing import Meter
 
-# A frame takes fewer steps than asked for, sooner than leave the window unresponsive.
-_SLOWEST_FRAME_SECONDS = 0.25
+_MOST_WARNINGS_SHOWN = 6
 
 
 @dataclass(frozen=True)
@@ -30,15 +33,18 @@ class Notice:
 
 
 class Player:
+    """What may be slow is put off until between frames, when the window can show its progress."""
+
     def __init__(self, demos: Demos, runner: Runner) -> None:
         self.demos = demos
-        self.runner = runner
         self.meter = Meter(runner.device)
         self.is_paused = False
         self.notice: Notice | None = None
         self.picture_size: Size = (1, 1)
         self._owed_steps = 0.0
-        self._affordable_steps = 64.0
+        self._affordable_steps = 1.0
+        self._put_off: deque[Callable[[], None]] = deque()
+        self._take_up(runner)
 
     @contextmanager
     def reporting(self) -> Iterator[None]:
@@ -47,27 +53,36 @@ class Player:
             yield
         except UserError as error:
             self.notice = Notice(str(error), is_error=True)
+        except CancelledError:
+            self.notice = Notice("Cancelled")
+
+    def catch_up(self) -> None:
+        """Do what was put off."""
+        while self._put_off:
+            with self.reporting():
+                self._put_off.popleft()()
 
     def frame(self, last_frame_seconds: float) -> Image:
         """Step as far as this frame should, and draw."""
         steps = self._due_steps(last_frame_seconds)
+        self.runner.scene.resize(self.picture_size)
         try:
             with self.meter.timing(work=steps * self.runner.scene.work_per_step):
                 self.runner.step(steps)
         except UserError as error:
             self.notice, self.is_paused = Notice(str(error), is_error=True), True
         with self.meter.timing():
-            canvas = self.runner.draw(self.picture_size)
+            canvas = self.runner.draw(self.picture_size, is_preview=True)
         self.meter.end_frame()
         return canvas.display
 
     def _due_steps(self, last_frame_seconds: float) -> int:
         if not self.is_paused:
             wanted = self.runner.params.steps_per_frame
-            headroom = min(_SLOWEST_FRAME_SECONDS / max(last_frame_seconds, 1e-3), 4.0)
+            headroom = min(self.runner.demo.slowest_frame / max(last_frame_seconds, 1e-3), 4.0)
             # The root steadies it: a frame's time reflects steps queued a frame or two before.
             self._affordable_steps = max(self._affordable_steps * math.sqrt(headroom), 1.0)
-            self._affordable_steps = min(self._affordable_steps, max(wanted, 64.0))
+            self._affordable_steps = min(self._affordable_steps, max(wanted, 1.0))
             self._owed_steps += min(wanted, self._affordable_steps)
         steps = int(self._owed_steps)
         self._owed_steps -= steps
@@ -81,63 +96,87 @@ class Player:
         self._owed_steps = 1
 
     def reset(self) -> None:
-        with self.reporting():
-            self.runner.restart()
+        self._put_off.append(lambda: self.runner.restart())
 
     def update(self, **settings: object) -> None:
-        with self.reporting():
-            self.runner.update(settings)
+        if all(self.runner.params.declared()[name].is_quick for name in settings):
+            with self.reporting():
+                self.runner.update(settings)
+        else:
+            self._put_off.append(partial(self.runner.update, settings))
 
     def apply_preset(self, name: str) -> None:
-        with self.reporting():
-            self.runner.apply_preset(name)
+        self._affordable_steps = 1.0
+        self._put_off.append(partial(self.runner.apply_preset, name))
 
-    def perform(self, action: Action) -> None:
+    def perform(self, action: Callable[[Scene], Settings | None]) -> None:
         with self.reporting():
-            self.runner.update(action.run(self.runner.scene) or {})
+            self.update(**(action(self.runner.scene) or {}))
 
     def switch(self, demo: type[Scene]) -> None:
-        with self.reporting():
-            self._begin(demo, Start())
+        self._put_off.append(lambda: self._begin(demo, Start()))
 
     def open(self, path: Path) -> None:
-        current = self.runner.demo
-        with self.reporting():
-            self._begin(*open_file(path, self.demos, current if current.suffixes else None))
+        demo = self.runner.demo
+        if parameter := demo.attachments.get(path.suffix.lower()):
+            self.update(**{parameter: str(path)})
+        else:
+            fallback = demo if demo.export_suffix else None
+            self._put_off.append(lambda: self._begin(*open_file(path, self.demos, fallback)))
 
     def paste(self, text: str) -> None:
         current = self.runner.demo
-        demo = next(demo for demo in [current, *self.demos.values()] if demo.suffixes)
-        with self.reporting(), about("the clipboard"):
-            self._begin(demo, demo.parse(text.encode()))
+        demo = next(demo for demo in [current, *self.demos.values()] if demo.export_suffix)
+
+        def begin() -> None:
+            with about("the clipboard"):
+                self._begin(demo, demo.parse(text.encode()))
+
+        self._put_off.append(begin)
 
     def _begin(self, demo: type[Scene], start: Start) -> None:
         kept = self.runner.live_settings() if demo is self.runner.demo else {}
         settings = {**kept, **start.settings}
         seed = self.runner.seed if start.seed is None else start.seed
-        self.runner = Runner(demo, self.runner.device, settings, seed, start)
-        self.notice = None
+        self._take_up(Runner(demo, self.runner.device, settings, seed, start))
         self.meter.reset()
 
+    def _take_up(self, runner: Runner) -> None:
+        self.runner = runner
+        self._affordable_steps = 1.0
+        lines = list(runner.start.warnings)
+        if len(lines) > _MOST_WARNINGS_SHOWN:
+            lines[_MOST_WARNINGS_SHOWN:] = [f"and {len(lines) - _MOST_WARNINGS_SHOWN} more"]
+        self.notice = Notice("\n".join(lines), is_error=True) if lines else None
+
     def move_to(self, device: Device) -> None:
-        with self.reporting():
+        def move() -> None:
             self.runner.move_to(device)
             self.meter = Meter(device)
 
-    def save(self, path: Path) -> None:
-        with self.reporting():
-            if path.suffix.lower() == ".npz":
-                self.runner.save_state(path)
-            else:
-                self.runner.save(path, self.picture_size)
-            self.notice = Notice(f"Saved {path}")
+        self._put_off.append(move)
 
-    def save_picture(self) -> None:
-        """Into the user's pictures, under a new name."""
-        folder = platformdirs.user_pictures_path() / "Shaderarium"
-        with self.reporting():
+    def save(self, path: Path) -> None:
+        self._put_off.append(partial(self._save, path))
+
+    def _save(self, path: Path) -> None:
+        if path.suffix.lower() == ".npz":
+            self.runner.save_state(path)
+        else:
+            self.runner.save(path, self.picture_size)
+        self.notice = Notice(f"Saved {path}")
+
+    def save_picture(self, then: Callable[[Path], None] | None = None) -> None:
+        """Into the user's pictures, under a new name. `then` is called only if that works."""
+
+        def save() -> None:
+            folder = platformdirs.user_pictures_path() / "Shaderarium"
             with about(folder):
                 folder.mkdir(parents=True, exist_ok=True)
                 paths = (folder / f"{self.runner.demo.name}-{n:03}.png" for n in count(1))
                 path = next(path for path in paths if not path.exists())
-            self.save(path)
+            self._save(path)
+            if then:
+                then(path)
+
+        self._put_off.append(save)

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 
+import numpy as np
 from imgui_bundle import ImVec2, imgui
 
 from engine.device import Image
@@ -16,6 +17,7 @@ TextureOf = Callable[[Image], imgui.ImTextureRef]
 _LABEL_WIDTH = 7.0  # in ems, as are the next two
 _RESET_WIDTH = 1.9
 _TOOLTIP_WIDTH = 22
+_DRAG_PIXELS = 600  # to cross a vector's limits
 
 
 def tooltip(text: str) -> None:
@@ -58,7 +60,7 @@ class ParamRows:
     def draw(self, declared: Param, player: Player) -> None:
         name = declared.name
         current = getattr(player.runner.params, name)
-        default = getattr(player.runner.defaults, name)
+        default = player.runner.default_of(name)
         hint = declared.help + (". Restarts the demo" if declared.cost is Cost.RESTART else "")
 
         imgui.align_text_to_frame_padding()
@@ -67,9 +69,8 @@ class ParamRows:
         imgui.same_line(em(_LABEL_WIDTH + 1.2))
         imgui.set_next_item_width(-em(_RESET_WIDTH))
         shown = self._unfinished.pop(name, current)
-        value = _edit(declared, shown)
-        waits = declared.cost is not Cost.LIVE or declared.glsl_type is None
-        if waits and imgui.is_item_active():
+        value = _edit(declared, shown, player.runner.scene.useful_limits().get(name))
+        if not declared.is_quick and imgui.is_item_active():
             self._unfinished[name] = value
         elif value != current:
             player.update(**{name: value})
@@ -77,11 +78,11 @@ class ParamRows:
 
         if current != default:
             imgui.same_line(spacing=em(0.2))
-            if button(f"{theme.RESET}##reset-{name}", f"Back to {default}", em(_RESET_WIDTH - 0.2)):
+            if button(f"{theme.RESET}##reset-{name}", f"Back to {theme.printable(str(default))}", em(_RESET_WIDTH - 0.2)):
                 player.update(**{name: default})
 
 
-def _edit(declared: Param, value: Value) -> Value:
+def _edit(declared: Param, value: Value, useful_limits: tuple[float, float] | None) -> Value:
     label = f"##{declared.name}"
     if isinstance(value, bool):
         return imgui.checkbox(label, value)[1]
@@ -90,16 +91,38 @@ def _edit(declared: Param, value: Value) -> Value:
         titles = [title_of(choice) for choice in choices]
         return choices[imgui.combo(label, choices.index(str(value)), titles, len(titles))[1]]
     if isinstance(value, str):
-        return imgui.input_text(label, value)[1]
+        examples = declared.examples
+        return _pick(label, value, examples) if examples else imgui.input_text(label, value)[1]
     assert declared.limits
-    low, high = declared.limits
-    flags = imgui.SliderFlags_.always_clamp.value
+    low, high = useful_limits or declared.limits
+    if isinstance(value, tuple):
+        return _drag(label, value, (high - low) / _DRAG_PIXELS)
+    flags = 0 if useful_limits else imgui.SliderFlags_.always_clamp.value
     flags |= imgui.SliderFlags_.logarithmic if declared.logarithmic else 0
     unit = f" {declared.unit}".rstrip().replace("%", "%%")
     if isinstance(value, int):
         return imgui.slider_int(label, value, int(low), int(high), f"%d{unit}", flags)[1]
     changed, moved = imgui.slider_float(label, value, low, high, f"%.4g{unit}", flags)
     return float(f"{moved:.6g}") if changed else value  # without float32's stray digits
+
+
+def _pick(label: str, value: str, examples: tuple[str, ...]) -> str:
+    """A value that is none of the examples is a file, which was opened or dropped."""
+    if imgui.begin_combo(label, title_of(value) if value in examples else "Your file"):
+        for example in examples:
+            if imgui.selectable(title_of(example), example == value)[0]:
+                value = example
+        imgui.end_combo()
+    return value
+
+
+def _drag(label: str, vector: tuple[float, ...], speed: float) -> tuple[float, ...]:
+    """The widget works in float32, so only a component that it changes is taken from it."""
+    drag = imgui.drag_float2 if len(vector) == 2 else imgui.drag_float3
+    shown = np.float32(vector).tolist()
+    flags = imgui.SliderFlags_.no_round_to_format
+    moved = drag(label, shown, speed, format="%.3g", flags=flags)[1]
+    return tuple(old if new == was else new for old, was, new in zip(vector, shown, moved, strict=True))
 
 
 class ChartView:
@@ -140,7 +163,7 @@ class ChartView:
         pen.add_image(self._texture_of(self._canvas.display), corner, far_corner)
         pen.push_clip_rect(corner, far_corner, True)
         for settings in runner.demo.presets.values():
-            dot = place(runner.defaults.updated(settings))
+            dot = place(runner.demo.Params().updated(settings))
             pen.add_circle_filled(dot, em(0.26), black)
             pen.add_circle_filled(dot, em(0.15), white)
         pen.add_circle(place(runner.params), em(0.5), black, thickness=em(0.3))

@@ -11,7 +11,8 @@ from engine.device import Image
 from engine.formats.state import grids
 from engine.glsl import Defines
 from engine.params import Cost, SceneParams, Settings, pace, param
-from engine.scene import Arrays, Chart, Scene, Stroke, Workload
+from engine.grid_scene import GridScene, Stroke
+from engine.scene import Arrays, Chart, Workload
 from engine.stencil import FLOATS, Field, Tiling, Tilings
 from scenes.grayscott import reference
 
@@ -23,7 +24,7 @@ ATLAS_FEED = (0.008, 0.072)
 ATLAS_STEPS = 3000
 
 
-class GrayScott(Scene):
+class GrayScott(GridScene):
     """Two chemicals that feed, react and spread, growing coral, spots and mazes."""
 
     name = "grayscott"
@@ -155,7 +156,7 @@ class GrayScott(Scene):
         )
 
     def readouts(self) -> Mapping[str, str]:
-        return {"Step": f"{self.steps:,}"}
+        return {**super().readouts(), "Step": f"{self.steps:,}"}
 
     def state(self) -> Arrays:
         return dict(zip(("u", "v"), self.field.read(), strict=True))

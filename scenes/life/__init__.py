@@ -13,7 +13,8 @@ from engine.formats.patterns import Cells, read_pattern, trimmed, write_rle
 from engine.formats.state import grids
 from engine.glsl import Defines
 from engine.params import Settings
-from engine.scene import Action, Arrays, Scene, Start, Stroke, Workload
+from engine.grid_scene import GridScene, Stroke
+from engine.scene import Action, Arrays, Start, Workload
 from engine.stencil import BITS, Field, Tiling, Tilings
 from scenes.life import reference
 from scenes.life.cells import (
@@ -38,7 +39,7 @@ def tilings(planes: int) -> Tilings:
     return Tilings(Tiling(few, 8, depth=3 * few // 2), Tiling(rows, 8, depth=4 + rows // 2))
 
 
-class Life(Scene):
+class Life(GridScene):
     """Conway's Game of Life and its relatives, on a torus, 32 cells to a word."""
 
     name = "life"
@@ -131,7 +132,6 @@ class Life(Scene):
 
     def _frame(self) -> None:
         width, height = self.field.grid
-        self._is_close_up = self.params.close_up
         self.view.home()
         if not self.params.close_up:
             self.view.subject = width, height
@@ -141,7 +141,13 @@ class Life(Scene):
         else:
             self.view.subject = min(width, CLOSE_UP_CELLS), 1
 
-    def recompile(self) -> None:
+    def adapt(self, changed: frozenset[str]) -> None:
+        if "rule" in changed:
+            self._change_rule()
+        if "close_up" in changed:
+            self._frame()
+
+    def _change_rule(self) -> None:
         old, new = self.rule, Rule.parse(self.params.rule)
         size = self._size_for(new, self.field.grid)
         if (size, new.states) != (self.field.grid, old.states):
@@ -166,8 +172,6 @@ class Life(Scene):
             self.field.advance(self.shader, steps)
 
     def draw(self, target: Image) -> None:
-        if self.params.close_up != self._is_close_up:
-            self._frame()
         view = self.view.mapping(target.size)
         if self._heat is None:
             self._drawn_view, self._drawn_steps = view, self.steps
@@ -217,7 +221,8 @@ class Life(Scene):
         return int(self._counter.read(np.uint32)[0])
 
     def readouts(self) -> Mapping[str, str]:
-        return {"Generation": f"{self.steps:,}", "Population": f"{self.population():,}"}
+        counts = {"Generation": f"{self.steps:,}", "Population": f"{self.population():,}"}
+        return {**super().readouts(), **counts}
 
     def _cells(self) -> Cells:
         return from_planes(self.field.read())

@@ -12,7 +12,8 @@ from engine.errors import UserError
 from engine.formats.state import grids
 from engine.glsl import Defines
 from engine.params import Settings
-from engine.scene import Action, Arrays, Scene, Stroke, Workload
+from engine.grid_scene import GridScene, Stroke
+from engine.scene import Action, Arrays, Workload
 from engine.stencil import FLOATS, Field, Tiling, Tilings
 from scenes.wave import layouts, reference
 from scenes.wave.params import TOOLS, WaveParams
@@ -24,7 +25,7 @@ RAIN_INTERVAL = 16  # steps between chances of rain
 TURN = 1 << 32  # phases are whole numbers, so that they stay exact however long the run
 
 
-class Wave(Scene):
+class Wave(GridScene):
     """Ripples on shallow water that reflect, refract, diffract and interfere."""
 
     name = "wave"
@@ -192,7 +193,7 @@ class Wave(Scene):
         )
 
     def readouts(self) -> Mapping[str, str]:
-        return {"Step": f"{self.steps:,}"}
+        return {**super().readouts(), "Step": f"{self.steps:,}"}
 
     def state(self) -> Arrays:
         arrays = dict(zip(("u", "u_prev"), self.field.read(), strict=True))

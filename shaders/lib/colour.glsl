@@ -27,3 +27,7 @@ vec3 gradient(vec3 a, vec3 b, vec3 c, vec3 d, float t) {
 vec3 soft_clip(vec3 light) {
     return light * inversesqrt(1.0 + light * light);
 }
+
+float largest(vec3 light) {
+    return max(light.r, max(light.g, light.b));
+}

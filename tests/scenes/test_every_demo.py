@@ -6,7 +6,8 @@ import pytest
 import scenes
 from engine.opening import open_state
 from engine.runner import Runner
-from engine.scene import Stroke, find_demos
+from engine.grid_scene import GridScene, Stroke
+from engine.scene import find_demos
 from engine.stencil import Tiling, Tilings
 
 DEMOS = find_demos(scenes)

@@ -4,7 +4,7 @@ from itertools import product
 import numpy as np
 import pytest
 
-from engine.scene import Stroke
+from engine.grid_scene import Stroke
 from scenes.grayscott.reference import evolve
 
 

@@ -3,7 +3,7 @@ from itertools import pairwise
 import numpy as np
 import pytest
 
-from engine.scene import Stroke
+from engine.grid_scene import Stroke
 from scenes.wave.reference import evolve
 
 

@@ -9,7 +9,7 @@ from typing import Any
 import platformdirs
 from cuda.bindings import nvrtc
 
-from engine import subset
+from engine import progress, subset
 from engine.backends.cuda.translate import HEADER, LINES_BEFORE, translate
 from engine.errors import UserError
 from engine.formats.files import replacing
@@ -65,7 +65,7 @@ class CudaCompiler:
             stored = path.read_bytes()
             if _digest(path, stored[_DIGEST_BYTES:]) == stored[:_DIGEST_BYTES]:
                 return stored[_DIGEST_BYTES:]
-        cubin = self._run_nvrtc(code, options, source)
+        cubin = progress.in_background("Compiling", lambda: self._run_nvrtc(code, options, source))
         with suppress(OSError, UserError):  # with nowhere to keep it, compile again next time
             self.cache.mkdir(parents=True, exist_ok=True)
             with replacing(path) as temporary:

@@ -77,6 +77,9 @@ class CudaBuffer(Buffer):
     def _upload(self, data: Array) -> None:
         call(cu.cuMemcpyHtoD(self._memory, data.ctypes.data, data.nbytes))
 
+    def clear(self) -> None:
+        call(cu.cuMemsetD8Async(self._memory, 0, self.nbytes, _STREAM))
+
 
 class CudaKernel(Kernel):
     def __init__(self, cubin: bytes, source: Source, entry: str) -> None:
@@ -133,6 +136,7 @@ class CudaDevice(Device):
         self._gpu = driver.start()
         self.name = call(cu.cuDeviceGetName(256, self._gpu)).split(b"\0")[0].decode()
         self.max_image_side = self._attribute("MAXIMUM_SURFACE2D_HEIGHT")
+        self.max_buffer_bytes = int(call(cu.cuDeviceTotalMem(self._gpu)))
         major, minor = (
             self._attribute(f"COMPUTE_CAPABILITY_{part}") for part in ("MAJOR", "MINOR")
         )

@@ -1,0 +1,288 @@
+"""The base of the path-traced demos. It runs the kernels of shaders/tracing/ on a film.
+
+A subclass supplies a space: a shader that answers tracing/space.glsl, and that shader's resources.
+"""
+
+import os
+from abc import abstractmethod
+from collections.abc import Iterator, Mapping, Sequence
+from typing import Any
+
+import numpy as np
+from pyglm import glm
+
+from engine import progress
+from engine.device import Array, Image, Size
+from engine.errors import UserError
+from engine.glsl import SHADERS, Defines
+from engine.params import Cost
+from engine.scene import DEFAULT_SIZE, Arrays, Scene, Tone
+from engine.shader import Shader
+from engine.tracing import denoise, wavefront
+from engine.tracing.environment import Environment
+from engine.tracing.film import Film
+from engine.tracing.lens import Lens
+from engine.tracing.params import TracerParams
+
+_BOUNCES_PER_DISPATCH = 1 << 27  # well under a GPU's watchdog
+_LEAST_PIXELS_PER_DISPATCH = 1 << 18
+_THREADS = 1 << 18  # several times what the largest GPU runs at once
+_WAVEFRONT_PATHS = 1 << 20
+_SOFTWARE_BOUNCES = 32  # in one kernel, under llvmpipe's limit on loops
+_GUIDE_SAMPLES = 4, 256  # as many as the light has, within these
+_SKY_CHANCES = 0.2, 0.9  # a guess at power can be far off, as in a room with the sky outside
+_SHOWING = {"light": 0, "albedos": 0, "normals": 1, "cost": 2}
+
+
+class Tracer(Scene):
+    unit = "samples"
+    state_names = frozenset({"radiance"})
+    slowest_frame = 1 / 30
+
+    params: TracerParams
+
+    @abstractmethod
+    def space(self) -> Mapping[str, Any]:
+        """The resources of the space and its materials, and `sky_frame`."""
+
+    @abstractmethod
+    def lens(self) -> Lens: ...
+
+    @abstractmethod
+    def lamp_radiance(self) -> float:
+        """The radiance of a sky that would light the scene about as well as its lamps do."""
+
+    @property
+    @abstractmethod
+    def scale(self) -> float:
+        """The shader's units of length for each of the user's."""
+
+    def setup(self, arrays: Arrays) -> None:
+        if self.params.denoise:
+            denoise.check_installed()
+        self.environment = Environment(self.device, self.params.environment)
+        self._film: Film | None = None
+        self._size = DEFAULT_SIZE
+        self._is_restored = False  # while so, the film keeps the size that it was saved at
+        self._last_count = 1
+        self._given: dict[str, Any] | None = None
+        self._wavefront: wavefront.Wavefront | None = None
+        self._pixels_taken = self.device.buffer(4)
+        self._viewer = Shader(self.device, SHADERS / "engine" / "film.comp")
+
+    def restore(self, arrays: Arrays, is_same_scene: bool) -> None:
+        """Show a saved picture. New samples join it only if they would be of the same thing."""
+        radiance = arrays["radiance"]
+        if radiance.ndim != 3 or radiance.shape[2] != 3 or not radiance.size:
+            raise UserError(f"'radiance' must have shape [height, width, 3], not {list(radiance.shape)}")
+        if radiance.dtype.kind not in "buif" or not np.isfinite(radiance).all():
+            raise UserError("'radiance' must hold finite numbers")
+        samples = arrays.get("samples", np.array(0))
+        if samples.shape or samples.dtype.kind not in "ui" or not 0 <= samples < 1 << 31:
+            raise UserError("'samples' must be one whole number from 0 up")
+        self.resize((radiance.shape[1], radiance.shape[0]))
+        self.film.light.write(np.dstack([radiance, np.ones(radiance.shape[:2], np.float32)]))
+        self._is_restored = True
+        saved = self.params.updated(self.start.settings)
+        changed = {name for name in saved.declared() if getattr(saved, name) != getattr(self.params, name)}
+        if is_same_scene and self.start.seed == self.seed and not self._clears(changed):
+            self.film.exposure.samples = int(samples)
+
+    def _clears(self, changed: frozenset[str] | set[str]) -> bool:
+        return any(self.params.declared()[name].cost is not Cost.LIVE for name in changed)
+
+    def adapt(self, changed: frozenset[str]) -> None:
+        if "denoise" in changed and self.params.denoise:
+            denoise.check_installed()
+        if "environment" in changed:
+            self.environment = Environment(self.device, self.params.environment)
+        if self.params.mode != "wavefront":
+            self._wavefront = None
+        if self._clears(changed):
+            self._given, self._is_restored = None, False
+            if self._film:
+                self._film.clear()
+
+    def inherit_view(self, old: "Tracer", is_same_run: bool = False) -> None:
+        if is_same_run:
+            self._is_restored = old._is_restored
+        elif not self._is_restored:
+            self.resize(old._size)
+
+    def picture_size(self, window: Size | None) -> Size:
+        if self._is_restored or window is None:
+            return self._size
+        coarseness = self.params.pixel_size
+        return -(-window[0] // coarseness), -(-window[1] // coarseness)
+
+    def resize(self, size: Size) -> None:
+        if size != self._size:
+            self._size, self._film, self._given, self._is_restored = size, None, None, False
+
+    @property
+    def film(self) -> Film:
+        if self._film is None:
+            self._film = Film(self.device, self._size)
+        return self._film
+
+    @property
+    def _sky_radiance(self) -> float:
+        return self.environment.mean_radiance * self.params.sky_strength
+
+    def defines(self) -> Defines:
+        return {"HAS_SKY": self._sky_radiance > 0, "HAS_LAMPS": self.lamp_radiance() > 0} | {k: int(os.environ.get(k, v)) for k, v in dict(STYLE=0, PATIENCE=12, BYTES=0, ITEMS=0).items()}
+
+    def _resources(self) -> dict[str, Any]:
+        if self._given is None:
+            sky, lamps = self._sky_radiance, self.lamp_radiance()
+            is_choice = sky > 0 and lamps > 0
+            chance = np.clip(sky / (sky + lamps), *_SKY_CHANCES) if is_choice else sky > 0
+            self._given = {
+                **self.space(),
+                **self.environment.resources,
+                **self.lens().uniforms(self._size),
+                "sky_strength": self.params.sky_strength,
+                "sky_chance": float(chance),
+                "seed": self.seed & 0xFFFFFFFF,
+                "film": self.film.light,
+            }
+        return self._given
+
+    def _dispatches(self, first: int, count: int, most: int) -> Iterator[dict[str, Any]]:
+        """Resources for each part of `count` samples of every pixel, at most `most` at a time."""
+        width, height = self._size
+        pixels = width * -(-height // 4) * 4  # as accumulate.glsl numbers them
+        together = 1 if self.device.is_software else max(most // pixels, 1)
+        for sample in range(first, first + count, together):
+            samples = sample, min(together, first + count - sample)
+            for pixel in range(0, pixels, most):
+                yield self._resources() | {"pixels": (pixel, min(most, pixels - pixel)), "samples": samples}
+
+    @property
+    def _samples_per_dispatch(self) -> int:
+        return max(_BOUNCES_PER_DISPATCH // (self.params.bounces + 1), _LEAST_PIXELS_PER_DISPATCH)
+
+    def step(self, count: int) -> None:
+        is_long = self.device.is_software and self.params.bounces > _SOFTWARE_BOUNCES
+        first = self.film.exposure.samples
+        if self.params.mode == "wavefront" or is_long:
+            self._trace_wavefront(first, count)
+        else:
+            self._trace_whole_paths(first, count)
+        self.film.exposure.samples += count
+        self._last_count = count
+
+    def _trace_whole_paths(self, first: int, count: int) -> None:
+        most = _THREADS if self.device.is_software else self._samples_per_dispatch
+        for given in self._dispatches(first, count, most):
+            self._pixels_taken.clear()
+            threads = min(given["pixels"][1], int(os.environ.get("THREADS", _THREADS)))
+            self.shader.trace((threads,), pixels_taken=self._pixels_taken, **given)
+
+    def _trace_wavefront(self, first: int, count: int) -> None:
+        params = self.params
+        capacity = min(self._size[0] * (self._size[1] + 3), _WAVEFRONT_PATHS)
+        if not self._wavefront or self._wavefront.capacity != capacity:
+            self._wavefront = wavefront.Wavefront(self.device, capacity)
+        for sample in range(first, first + count):
+            for given in self._dispatches(sample, 1, capacity):
+                self._wavefront.trace(self.shader, given, params.bounces, params.compaction, params.sorting)
+
+    def _guides(self, most_new_samples: int = _GUIDE_SAMPLES[1]) -> dict[str, Image]:
+        exposure = self.film.exposure
+        wanted = min(max(exposure.samples, _GUIDE_SAMPLES[0]), _GUIDE_SAMPLES[1])
+        first, count = exposure.guide_samples, min(wanted - exposure.guide_samples, most_new_samples)
+        exposure.guide_samples = 0  # should this be cancelled half way
+        for given in self._dispatches(first, count, self._samples_per_dispatch):
+            progress.report("Tracing the guides", given["samples"][0] / wanted)
+            self.shader.trace_guides(given["pixels"][1:], **given, **self.film.guides)
+        exposure.guide_samples = first + count
+        return self.film.guides
+
+    def _survey(self) -> Image:
+        if not self.film.exposure.is_surveyed:
+            for given in self._dispatches(0, 1, self._samples_per_dispatch):
+                self.shader.trace_survey(given["pixels"][1:], survey=self.film.survey, **given)
+            self.film.exposure.is_surveyed = True
+        return self.film.survey
+
+    def depths(self) -> Array:
+        """Along the view, in the shader's units, at each pixel's centre. 0 where there is sky."""
+        return self._survey().read()[..., 0]
+
+    def draw(self, target: Image) -> None:
+        exposure = self.film.exposure
+        if self._shows_denoised and exposure.denoised_samples < exposure.samples:
+            self._guides()
+            self.film.denoise()
+        self._show(target, _GUIDE_SAMPLES[1])
+
+    def preview(self, target: Image) -> None:
+        if self._shows_denoised:
+            self._guides(self._last_count)
+            self.film.denoise_meanwhile()
+        elif not self.film.exposure.samples and not self._is_restored:
+            self.step(1)  # or a paused window would go black at each change
+        self._show(target, self._last_count)
+
+    @property
+    def _shows_denoised(self) -> bool:
+        return self.params.denoise and self.params.view == "light" and self.film.exposure.samples > 0
+
+    def _show(self, target: Image, most_new_guides: int) -> None:
+        view = self.params.view
+        if view == "light":
+            is_clean = self._shows_denoised and self.film.exposure.denoised_samples
+            source = self.film.clean if is_clean else self._light()
+        else:
+            source = self._survey() if view == "cost" else self._guides(most_new_guides)[view]
+        self._viewer.show(target.size, picture=target, source=source, showing=_SHOWING[view])
+
+    def _light(self) -> Image:
+        if not self.film.exposure.samples and not self._is_restored:
+            self.film.light.clear()
+        return self.film.light
+
+    def mark_focus(self, target: Image) -> None:
+        lens = self.lens()
+        self._viewer.mark_focus(
+            target.size,
+            picture=target,
+            source=self._survey(),
+            white=2**-self.tone.exposure,
+            grid_step=max(glm.length(lens.focus_point) * lens.film_height / 8, 1e-12),
+            **lens.uniforms(target.size),
+        )
+
+    @property
+    def tone(self) -> Tone:
+        params = self.params
+        return Tone(params.tone_map, params.exposure) if params.view == "light" else Tone()
+
+    def layers(self) -> Arrays:
+        albedo, normal = (image.read()[..., :3] for image in self._guides().values())
+        return {"albedo": albedo, "normal": normal, "depth": self.depths() / np.float32(self.scale)}
+
+    def state(self) -> Arrays:
+        radiance = self._light().read()[..., :3]
+        return {"radiance": radiance, "samples": np.array(self.film.exposure.samples)}
+
+    def readouts(self) -> Mapping[str, str]:
+        exposure = self.film.exposure
+        figures = {"Samples": f"{exposure.samples:,}"}
+        return figures | ({"Denoised at": f"{exposure.denoised_samples:,}"} if self.params.denoise else {})
+
+    def watched_passes(self) -> Mapping[str, Sequence[str]]:
+        return wavefront.PASSES if self.params.mode == "wavefront" else {}
+
+    def useful_limits(self) -> Mapping[str, tuple[float, float]]:
+        usual = round(float(self.start.suggested.get("exposure", 0.0)))  # type: ignore[arg-type]
+        return {"sky_strength": (0, 4), "exposure": (usual - 6, usual + 6)}
+
+    @property
+    def work_per_step(self) -> int:
+        return self._size[0] * self._size[1]
+
+    @property
+    def showcase_steps(self) -> int:
+        return 16 if self.device.is_software else 1024

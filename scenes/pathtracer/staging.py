@@ -1,0 +1,138 @@
+"""The settings that a model opens with: its own camera and lights, or else ones made to suit it."""
+
+import math
+from typing import Any
+
+import numpy as np
+from pyglm import glm
+
+from engine.camera import Orbit
+from engine.device import Array
+from engine.errors import UserError
+from engine.formats.models.model import Camera, Light, Model
+from engine.params import Settings, Value
+from scenes.pathtracer.geometry import Extent
+from scenes.pathtracer.params import Params
+
+# Each takes directions with y up to those of a model with this axis up.
+UPRIGHT = {"y": glm.dmat3(1), "z": glm.dmat3(1, 0, 0, 0, 0, 1, 0, -1, 0)}
+
+_FOV = 30.0
+_FILLED = 0.86  # of the picture's height, at most
+_AROUND, _ABOVE = math.radians(28), math.radians(14)
+_FLAT = 0.15  # a model this thin, against its width, is seen more nearly face on
+_LEAST_LAMPLIGHT = 0.03  # mean irradiance from glowing shapes that can light a scene unaided
+_EXPOSURE_LEEWAY = 2.0  # stops within which a file's lights are taken as they are
+
+
+def suggest(model: Model, extent: Extent, chosen: Settings) -> Settings:
+    """`chosen` are settings that will win over these, and that these should go with."""
+    up_axis = str(chosen.get("up_axis", model.up_axis))
+    number = chosen.get("camera", min(len(model.cameras), 1))
+    assert isinstance(number, int)
+    if number > len(model.cameras):
+        raise UserError(f"there is no camera {number}: it has {len(model.cameras) or 'none'}")
+
+    is_self_lit = _has_lamps(model, extent)
+    environment = model.environment or ("none" if is_self_lit else "studio")
+    is_room = is_self_lit and not model.lights
+    camera = model.cameras[number - 1] if number else _framing(extent, up_axis, is_room)
+    settings = _settings_of(camera, extent, up_axis)
+    if "look_at" in chosen and camera.focus_point is None:
+        settings["focus_point"] = chosen["look_at"]
+    is_staged = model.environment is None and not model.cameras and not is_self_lit
+    settings |= {
+        "camera": number,
+        "up_axis": up_axis,
+        "environment": environment,
+        "sky_rotation": (model.environment_rotation + 180) % 360 - 180,
+        "sky_strength": model.environment_strength,
+        "exposure": _metered(model, extent) if model.exposure is None else model.exposure,
+        "floor": is_staged and chosen.get("environment", environment) == "studio",
+    }
+    checked = Params().updated(settings)
+    return {name: getattr(checked, name) for name in settings}
+
+
+def _settings_of(camera: Camera, extent: Extent, up_axis: str) -> dict[str, Value]:
+    position, direction = glm.dvec3(camera.position), glm.dvec3(camera.direction)
+    to_middle = glm.dot(glm.dvec3(extent.middle) - position, direction)
+    distance = camera.distance or max(to_middle, extent.radius / 4)
+    orbit = Orbit(position, position + distance * direction, UPRIGHT[up_axis][1])
+    right, up, _ = (glm.dot(axis, glm.dvec3(camera.up)) for axis in orbit.frame())
+    fov = camera.fov
+    if camera.orthographic_height:
+        fov = math.degrees(2 * math.atan(camera.orthographic_height / 2 / distance))
+    return {
+        "position": tuple(orbit.position),
+        "look_at": tuple(orbit.target),
+        "roll": round(math.degrees(math.atan2(right, up)), 6) + 0.0,
+        "fov": min(max(fov, 0.01), 175),
+        "orthographic": bool(camera.orthographic_height),
+        "focus_point": camera.focus_point or tuple(orbit.target),
+        **{name: getattr(camera, name) for name in ("aperture", "blades", "tilt", "swing", "shift")},
+    }
+
+
+def _framing(extent: Extent, up_axis: str, is_room: bool) -> Camera:
+    """From the front right and a little above, as near as shows all of it in a square picture."""
+    upright = UPRIGHT[up_axis]
+    size = abs(np.diff(extent.bounds, axis=0)[0] @ np.array(upright))
+    around, above = (0.0, 0.0) if is_room else (_AROUND, _ABOVE)
+    if size.min() < _FLAT * np.median(size):
+        around, above = [(math.pi / 2 - 0.2, 0.15), (0.2, 0.9), (0.2, 0.15)][size.argmin()]
+    middle = glm.dvec3(extent.middle)
+    frame = Orbit(middle + upright[2] * extent.radius, middle, upright[1]).turned(around, above).frame()
+
+    # The sample of points may have missed the extremes, so each is also pushed out to the bounds.
+    points = extent.points - extent.middle
+    points = points * _ratio(np.diff(extent.bounds, axis=0)[0] / 2, abs(points).max(axis=0))
+    seen = points @ np.array(frame)
+    slope = _FILLED * math.tan(math.radians(_FOV) / 2)
+    # The planes of the view's four sides, each moved in until it touches.
+    highs = (seen[:, :2] - slope * seen[:, 2:]).max(axis=0)
+    lows = (seen[:, :2] + slope * seen[:, 2:]).min(axis=0)
+    distance = max(float((highs - lows).max()) / (2 * slope), extent.radius / 2)
+    position = middle + frame * glm.dvec3(*(highs + lows) / 2, -distance)
+    return Camera(_vector(position), _vector(frame[2]), _vector(frame[1]), distance, _FOV)
+
+
+def _ratio(whole: Array, part: Array) -> Array:
+    return np.asarray(np.divide(whole, part, out=np.ones(3), where=part > 0))
+
+
+def _vector(vector: Any) -> tuple[float, float, float]:
+    return vector.x, vector.y, vector.z
+
+
+def _has_lamps(model: Model, extent: Extent) -> bool:
+    """Whether it is meant to light itself. Screens and indicators glow dimly or through a map."""
+    if any(max(light.intensity) > 0 for light in model.lights):
+        return True
+    power = 0.0
+    for mesh in model.meshes:
+        if max(mesh.material.emission) > 1 and not mesh.material.emission_map:
+            a, b, c = mesh.positions[mesh.faces.T]
+            power += max(mesh.material.emission) * np.linalg.norm(np.cross(b - a, c - a), axis=1).sum() / 2
+    power += sum(max(each.material.emission) * 4 * math.pi * each.radius**2 for each in model.spheres)
+    return power / (4 * extent.radius**2) > _LEAST_LAMPLIGHT
+
+
+def _metered(model: Model, extent: Extent) -> float:
+    """glTF's lights are in candela and lux, so files differ by many stops."""
+    irradiance = sum((_irradiance(light, extent.points) for light in model.lights), np.zeros(1))
+    if not irradiance.any():
+        return 0.0
+    stops = -math.log2(np.quantile(irradiance[irradiance > 0], 0.75) / math.pi)
+    return min(max(round(stops, 1), -64), 64) if abs(stops) > _EXPOSURE_LEEWAY else 0.0
+
+
+def _irradiance(light: Light, points: Array) -> Array:
+    if light.kind == "directional":
+        return np.full(len(points), max(light.intensity))
+    offsets = points - light.position
+    away = np.maximum(np.linalg.norm(offsets, axis=1), 1e-30)
+    is_lit = away < (light.reach or math.inf)
+    if light.kind == "spot":
+        is_lit &= offsets @ light.direction > away * math.cos(math.radians(light.cone[1]))
+    return np.asarray(is_lit * max(light.intensity) / away**2)

@@ -1,0 +1,93 @@
+// Finds what a ray hits, a step of the tree at a time.
+#include "lib/bvh.glsl"
+#include "pathtracer/surfaces.glsl"
+
+struct Search {
+    Walk walk;
+    vec3 direction;
+    Shear shear;
+    Hit hit; // the nearest so far
+    bool any_will_do;
+    Sampler numbers;
+    float cost; // nodes visited and shapes tested
+};
+
+bool is_stopped(Search search, uint obstacle, float coverage) {
+    if (coverage >= 1.0 || coverage <= 0.0) return coverage > 0.0;
+    return coverage > (search.numbers.index == STEADY_INDEX ? 0.5 : sobol_pair(search.numbers, obstacle).x);
+}
+
+void accept(inout Search search, Hit hit) {
+    search.hit = hit;
+    if (search.any_will_do) abandon(search.walk);
+}
+
+// It fades out towards its rim, and is not there from below.
+void meet_floor(inout Search search) {
+    vec3 from_centre = search.walk.origin - floor_disc.xyz;
+    float height = dot(from_centre, floor_normal), descent = -dot(search.direction, floor_normal);
+    if (height <= 0.0 || height >= descent * search.hit.distance) return;
+    float along = height / descent;
+    float outwards = length(from_centre + along * search.direction) / floor_disc.w;
+    if (is_stopped(search, FLOOR, 1.0 - smoothstep(0.25, 1.0, outwards))) {
+        accept(search, Hit(vec2(0.0), along, FLOOR));
+    }
+}
+
+Search begin_search(Ray ray, bool any_will_do, Sampler numbers) {
+    vec3 direction = ray.direction.xyz;
+    Hit none = Hit(vec2(0.0), ray.direction.w, NO_SHAPE);
+    Walk walk = begin_walk(ray.origin.xyz, direction);
+    Search search = Search(walk, direction, shear_along(direction), none, any_will_do, numbers, 0.0);
+    if (HAS_FLOOR != 0) meet_floor(search);
+    return search;
+}
+
+bool is_done(Search search) {
+    return is_over(search.walk);
+}
+
+bool is_nearer(Search search, float along) {
+    return along > 0.0 && along < search.hit.distance;
+}
+
+bool may_be_passed(Shape shape) {
+    return HAS_ALPHA != 0 && has_flag(shape, HAS_HOLES);
+}
+
+bool stops_at_sphere(Search search, Shape sphere, float along, uint side) {
+    if (!is_nearer(search, along)) return false;
+    if (!may_be_passed(sphere)) return true;
+    vec3 outward = normalize(search.walk.origin - sphere.a.xyz + along * search.direction);
+    return is_stopped(search, floatBitsToUint(sphere.b.w) + side, coverage_of(paint_sphere(sphere, outward)));
+}
+
+void test_shape(inout Search search, uint index) {
+    Shape shape = shapes[index];
+    search.cost += 1.0;
+    if (is_sphere(shape)) {
+        vec2 along = meet_sphere(shape, search.walk.origin, search.direction);
+        if (stops_at_sphere(search, shape, along.x, 0u)) accept(search, Hit(vec2(0.0), along.x, index));
+        else if (stops_at_sphere(search, shape, along.y, 1u << 30)) accept(search, Hit(vec2(0.0), along.y, index));
+        return;
+    }
+    Hit hit = meet_triangle(shape, search.walk.origin, search.direction, search.shear);
+    if (!is_nearer(search, hit.distance)) return;
+    hit.shape = index;
+    // Named by its own number, since its place in the tree differs from one build to the next.
+    uint name = floatBitsToUint(shape.b.w);
+    if (!may_be_passed(shape) || is_stopped(search, name, coverage_of(paint_triangle(shape, hit.weights)))) {
+        accept(search, hit);
+    }
+}
+
+void advance(inout Search search) {
+    if (!has_item(search.walk)) {
+        visit_node(search.walk, search.hit.distance);
+        search.cost += 1.0;
+    }
+    for (int i = 0; (ITEMS == 0 || i < ITEMS) && has_item(search.walk); i++) {
+        uint index = next_item(search.walk);
+        test_shape(search, index);
+    }
+}
