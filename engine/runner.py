@@ -95,7 +95,9 @@ class Runner:
         self, kept: SceneParams, chosen: Mapping[str, object], start: Start, device: Device
     ) -> Scene:
         """Parameters that are not `chosen` stay as `kept`, unless they are automatic."""
-        automatic = {name: each.default for name, each in kept.declared().items() if each.is_automatic}
+        automatic = {
+            name: each.default for name, each in kept.declared().items() if each.is_automatic
+        }
         params = kept.updated({**automatic, **chosen})
         fixed = {name: getattr(params, name) for name in chosen}
         with about(start.name) if start.name else nullcontext():
@@ -119,7 +121,9 @@ class Runner:
     def move_to(self, device: Device) -> None:
         """Carry on from the same state on another device."""
         settings, arrays = self.params.settings(), self.scene.state()
-        now = replace(self.start, arrays=arrays, settings=settings, seed=self.seed, steps=self.scene.steps)
+        now = replace(
+            self.start, arrays=arrays, settings=settings, seed=self.seed, steps=self.scene.steps
+        )
         scene = self._begin(self.params, settings, now, device)
         scene.start = self.start
         scene.inherit_view(self.scene, is_same_run=True)

@@ -130,7 +130,9 @@ class Scene(ABC):
     state_names: ClassVar[frozenset[str]]  # the arrays that a state file must hold
     plain: ClassVar[Settings] = {}  # for a state file that holds nothing else
     suffixes: ClassVar[tuple[str, ...]] = ()  # of the files that `open` reads
-    attachments: ClassVar[Mapping[str, str]] = {}  # the parameter that a dropped file sets, by suffix
+    attachments: ClassVar[
+        Mapping[str, str]
+    ] = {}  # the parameter that a dropped file sets, by suffix
     export_suffix: ClassVar[str | None] = None  # of the text that `export` gives
     afterglow: ClassVar[int] = 0  # how many past steps leave their mark on a picture
     slowest_frame: ClassVar[float] = 0.25  # seconds; sooner than pass it, a frame takes fewer steps

@@ -1,6 +1,7 @@
 import os
 from pathlib import Path
 
+import numpy as np
 import pytest
 
 import app
@@ -10,6 +11,8 @@ from engine.errors import UserError
 from engine.runner import Runner
 from engine.scene import Start, find_demos
 from engine.shader import Shader
+from scenes.pathtracer import PathTracer
+from scenes.pathtracer.opening import Subject
 
 ROOT = Path(__file__).parent.parent
 
@@ -62,6 +65,66 @@ def shader_from(device, tmp_path):
         return Shader(device, path)
 
     return shader_from
+
+
+@pytest.fixture
+def stage(device):
+    """Start the path tracer on a model, by default with no sky."""
+
+    def stage(model, size=(16, 16), seed=0, **settings):
+        start = Start(content=Subject(model))
+        runner = Runner(PathTracer, device, {"environment": "none"} | settings, seed, start)
+        runner.scene.resize(size)
+        return runner
+
+    return stage
+
+
+@pytest.fixture
+def photograph(stage):
+    """A model's radiance."""
+
+    def photograph(model, steps, size=(16, 16), **settings):
+        runner = stage(model, size, **settings)
+        runner.run(steps)
+        return runner.scene.state()["radiance"].astype(float)
+
+    return photograph
+
+
+@pytest.fixture
+def probe(device, tmp_path_factory):
+    """Run some GLSL inside a tracer's shader, once for each row of `given`.
+
+    It reads `a` and `b`, the row's eight floats, and sets the vec4s `x` and `y`, which come back.
+    """
+
+    def probe(runner, body, given):
+        path = tmp_path_factory.mktemp("probe") / "probe.comp"
+        path.write_text(f"""
+            #include "{runner.demo.name}.comp"
+            layout(std430) buffer Rows {{ vec4 rows[]; }};
+            #pragma kernel probe(64)
+            void probe() {{
+                uint row = 2u * gl_GlobalInvocationID.x;
+                vec4 a = rows[row], b = rows[row + 1u], x = vec4(0.0), y = vec4(0.0);
+                {body}
+                rows[row] = x;
+                rows[row + 1u] = y;
+            }}
+        """)
+        shader = Shader(device, path, runner.scene.defines(), runner.params)
+
+        def run(given):
+            rows = np.zeros((-(-len(given) // 64) * 64, 8), np.float32)
+            rows[:, : given.shape[1]] = given[np.arange(len(rows)) % len(given)]
+            buffer = device.buffer_of(rows)
+            shader.probe((len(rows),), rows=buffer, **runner.scene.resources())
+            return buffer.read(np.float32).reshape(-1, 8)[: len(given)].astype(float)
+
+        return run if given is None else run(np.asarray(given))
+
+    return probe
 
 
 @pytest.fixture

@@ -1,7 +1,6 @@
 """Builds the tree that lib/bvh.glsl walks. The GPU does the work, in two shaders."""
 
 import math
-import os
 from dataclasses import dataclass
 
 import numpy as np
@@ -74,7 +73,7 @@ def _widen(
     sizes = {"bounds": 2 * 32, "costs": 2 * 32, "roots": 4, "order": 4}
     given = tree | {name: device.buffer(count * size) for name, size in sizes.items()}
     for level in reversed(levels):
-        shader.price_branches(level[1:], level=level, **given, ITEM_COST=float(os.environ.get("ITEM_COST", 0.4)))
+        shader.price_branches(level[1:], level=level, **given)
 
     tree["totals"].write(np.uint32([1, 0]))
     rows, start, total = [], 0, 1

@@ -35,7 +35,8 @@ def canonical_name(text: str) -> str:
 class Environment:
     def __init__(self, device: Device, name: str) -> None:
         light, cells, grid, self.mean_radiance = progress.in_background(
-            "Preparing the sky", lambda: _built_in(name) if name in NAMES else _from_file(Path(name))
+            "Preparing the sky",
+            lambda: _built_in(name) if name in NAMES else _from_file(Path(name)),
         )
         self.resources: dict[str, Any] = {
             "sky": device.image_of(light, "rgba32f", repeat=True),

@@ -38,7 +38,9 @@ class Lens:
     def point_at(self, pixel: Point, depth: float, picture: Size) -> glm.dvec3:
         left, top, across, down = self.film_window(picture)
         spread = self.orthographic_distance or depth
-        return glm.dvec3((left + pixel[0] * across) * spread, (top + pixel[1] * down) * spread, depth)
+        return glm.dvec3(
+            (left + pixel[0] * across) * spread, (top + pixel[1] * down) * spread, depth
+        )
 
     def uniforms(self, picture: Size) -> dict[str, Any]:
         normal = self.focal_normal()

@@ -45,7 +45,7 @@ class TracerParams(SceneParams):
     )  # fmt: skip
 
     bounces: int = param(
-        8, "The most times that light scatters; 0 shows only what glows",
+        12, "The most times that light scatters; 0 shows only what glows",
         group="Method", limits=(0, 1024), logarithmic=True, cost=Cost.CLEAR,
     )  # fmt: skip
     roulette_after: int = param(
@@ -60,5 +60,7 @@ class TracerParams(SceneParams):
         "single-kernel", "Whole paths in one kernel, or a kernel for each stage of each bounce",
         group="Method", choices=("single-kernel", "wavefront"),
     )  # fmt: skip
-    compaction: bool = param(True, "Wavefront: drop finished paths after each bounce", group="Method")
+    compaction: bool = param(
+        True, "Wavefront: drop finished paths after each bounce", group="Method"
+    )
     sorting: bool = param(False, "Wavefront: sort paths by material before shading", group="Method")

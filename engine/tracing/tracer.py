@@ -3,7 +3,6 @@
 A subclass supplies a space: a shader that answers tracing/space.glsl, and that shader's resources.
 """
 
-import os
 from abc import abstractmethod
 from collections.abc import Iterator, Mapping, Sequence
 from typing import Any
@@ -26,7 +25,7 @@ from engine.tracing.params import TracerParams
 
 _BOUNCES_PER_DISPATCH = 1 << 27  # well under a GPU's watchdog
 _LEAST_PIXELS_PER_DISPATCH = 1 << 18
-_THREADS = 1 << 18  # several times what the largest GPU runs at once
+_THREADS = 1 << 17  # more than the largest GPU runs at once
 _WAVEFRONT_PATHS = 1 << 20
 _SOFTWARE_BOUNCES = 32  # in one kernel, under llvmpipe's limit on loops
 _GUIDE_SAMPLES = 4, 256  # as many as the light has, within these
@@ -74,7 +73,9 @@ class Tracer(Scene):
         """Show a saved picture. New samples join it only if they would be of the same thing."""
         radiance = arrays["radiance"]
         if radiance.ndim != 3 or radiance.shape[2] != 3 or not radiance.size:
-            raise UserError(f"'radiance' must have shape [height, width, 3], not {list(radiance.shape)}")
+            raise UserError(
+                f"'radiance' must have shape [height, width, 3], not {list(radiance.shape)}"
+            )
         if radiance.dtype.kind not in "buif" or not np.isfinite(radiance).all():
             raise UserError("'radiance' must hold finite numbers")
         samples = arrays.get("samples", np.array(0))
@@ -84,7 +85,9 @@ class Tracer(Scene):
         self.film.light.write(np.dstack([radiance, np.ones(radiance.shape[:2], np.float32)]))
         self._is_restored = True
         saved = self.params.updated(self.start.settings)
-        changed = {name for name in saved.declared() if getattr(saved, name) != getattr(self.params, name)}
+        changed = {
+            name for name in saved.declared() if getattr(saved, name) != getattr(self.params, name)
+        }
         if is_same_scene and self.start.seed == self.seed and not self._clears(changed):
             self.film.exposure.samples = int(samples)
 
@@ -130,9 +133,9 @@ class Tracer(Scene):
         return self.environment.mean_radiance * self.params.sky_strength
 
     def defines(self) -> Defines:
-        return {"HAS_SKY": self._sky_radiance > 0, "HAS_LAMPS": self.lamp_radiance() > 0} | {k: int(os.environ.get(k, v)) for k, v in dict(STYLE=0, PATIENCE=12, BYTES=0, ITEMS=0).items()}
+        return {"HAS_SKY": self._sky_radiance > 0, "HAS_LAMPS": self.lamp_radiance() > 0}
 
-    def _resources(self) -> dict[str, Any]:
+    def resources(self) -> dict[str, Any]:
         if self._given is None:
             sky, lamps = self._sky_radiance, self.lamp_radiance()
             is_choice = sky > 0 and lamps > 0
@@ -156,7 +159,10 @@ class Tracer(Scene):
         for sample in range(first, first + count, together):
             samples = sample, min(together, first + count - sample)
             for pixel in range(0, pixels, most):
-                yield self._resources() | {"pixels": (pixel, min(most, pixels - pixel)), "samples": samples}
+                yield self.resources() | {
+                    "pixels": (pixel, min(most, pixels - pixel)),
+                    "samples": samples,
+                }
 
     @property
     def _samples_per_dispatch(self) -> int:
@@ -176,7 +182,7 @@ class Tracer(Scene):
         most = _THREADS if self.device.is_software else self._samples_per_dispatch
         for given in self._dispatches(first, count, most):
             self._pixels_taken.clear()
-            threads = min(given["pixels"][1], int(os.environ.get("THREADS", _THREADS)))
+            threads = min(given["pixels"][1], _THREADS)
             self.shader.trace((threads,), pixels_taken=self._pixels_taken, **given)
 
     def _trace_wavefront(self, first: int, count: int) -> None:
@@ -186,12 +192,17 @@ class Tracer(Scene):
             self._wavefront = wavefront.Wavefront(self.device, capacity)
         for sample in range(first, first + count):
             for given in self._dispatches(sample, 1, capacity):
-                self._wavefront.trace(self.shader, given, params.bounces, params.compaction, params.sorting)
+                self._wavefront.trace(
+                    self.shader, given, params.bounces, params.compaction, params.sorting
+                )
 
     def _guides(self, most_new_samples: int = _GUIDE_SAMPLES[1]) -> dict[str, Image]:
         exposure = self.film.exposure
         wanted = min(max(exposure.samples, _GUIDE_SAMPLES[0]), _GUIDE_SAMPLES[1])
-        first, count = exposure.guide_samples, min(wanted - exposure.guide_samples, most_new_samples)
+        first, count = (
+            exposure.guide_samples,
+            min(wanted - exposure.guide_samples, most_new_samples),
+        )
         exposure.guide_samples = 0  # should this be cancelled half way
         for given in self._dispatches(first, count, self._samples_per_dispatch):
             progress.report("Tracing the guides", given["samples"][0] / wanted)
@@ -227,7 +238,9 @@ class Tracer(Scene):
 
     @property
     def _shows_denoised(self) -> bool:
-        return self.params.denoise and self.params.view == "light" and self.film.exposure.samples > 0
+        return (
+            self.params.denoise and self.params.view == "light" and self.film.exposure.samples > 0
+        )
 
     def _show(self, target: Image, most_new_guides: int) -> None:
         view = self.params.view
@@ -270,7 +283,9 @@ class Tracer(Scene):
     def readouts(self) -> Mapping[str, str]:
         exposure = self.film.exposure
         figures = {"Samples": f"{exposure.samples:,}"}
-        return figures | ({"Denoised at": f"{exposure.denoised_samples:,}"} if self.params.denoise else {})
+        return figures | (
+            {"Denoised at": f"{exposure.denoised_samples:,}"} if self.params.denoise else {}
+        )
 
     def watched_passes(self) -> Mapping[str, Sequence[str]]:
         return wavefront.PASSES if self.params.mode == "wavefront" else {}
@@ -285,4 +300,4 @@ class Tracer(Scene):
 
     @property
     def showcase_steps(self) -> int:
-        return 16 if self.device.is_software else 1024
+        return 16 if self.device.is_software else 2048

@@ -36,7 +36,9 @@ class Wavefront:
         resources = {**given, **self._pool, "counts_at": 1 + self.capacity}
 
         def run(kernel: str, threads: tuple[int] = threads) -> None:
-            getattr(shader, kernel)(threads, queue=queues.front, next_queue=queues.back, **resources)
+            getattr(shader, kernel)(
+                threads, queue=queues.front, next_queue=queues.back, **resources
+            )
 
         def requeue(*kernels: str) -> None:
             run("empty_queue", (_SORTING_KEYS,))

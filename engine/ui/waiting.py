@@ -53,6 +53,8 @@ def _draw_bar(task: str, fraction: float | None) -> None:
     imgui.begin("waiting", flags=theme.FLOATING)
     imgui.text_unformatted(theme.printable(task))
     # A negative fraction makes the bar sweep.
-    imgui.progress_bar(-imgui.get_time() if fraction is None else fraction, ImVec2(em(20), em(0.5)), "")
+    imgui.progress_bar(
+        -imgui.get_time() if fraction is None else fraction, ImVec2(em(20), em(0.5)), ""
+    )
     imgui.text_disabled("Esc cancels")
     imgui.end()

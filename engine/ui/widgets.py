@@ -78,7 +78,11 @@ class ParamRows:
 
         if current != default:
             imgui.same_line(spacing=em(0.2))
-            if button(f"{theme.RESET}##reset-{name}", f"Back to {theme.printable(str(default))}", em(_RESET_WIDTH - 0.2)):
+            if button(
+                f"{theme.RESET}##reset-{name}",
+                f"Back to {theme.printable(str(default))}",
+                em(_RESET_WIDTH - 0.2),
+            ):
                 player.update(**{name: default})
 
 
@@ -122,7 +126,9 @@ def _drag(label: str, vector: tuple[float, ...], speed: float) -> tuple[float, .
     shown = np.float32(vector).tolist()
     flags = imgui.SliderFlags_.no_round_to_format
     moved = drag(label, shown, speed, format="%.3g", flags=flags)[1]
-    return tuple(old if new == was else new for old, was, new in zip(vector, shown, moved, strict=True))
+    return tuple(
+        old if new == was else new for old, was, new in zip(vector, shown, moved, strict=True)
+    )
 
 
 class ChartView:

@@ -10,8 +10,8 @@ from engine.camera import PlaneView
 from engine.device import Image
 from engine.formats.state import grids
 from engine.glsl import Defines
-from engine.params import Cost, SceneParams, Settings, pace, param
 from engine.grid_scene import GridScene, Stroke
+from engine.params import Cost, SceneParams, Settings, pace, param
 from engine.scene import Arrays, Chart, Workload
 from engine.stencil import FLOATS, Field, Tiling, Tilings
 from scenes.grayscott import reference

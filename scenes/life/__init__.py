@@ -12,8 +12,8 @@ from engine.errors import UserError
 from engine.formats.patterns import Cells, read_pattern, trimmed, write_rle
 from engine.formats.state import grids
 from engine.glsl import Defines
-from engine.params import Settings
 from engine.grid_scene import GridScene, Stroke
+from engine.params import Settings
 from engine.scene import Action, Arrays, Start, Workload
 from engine.stencil import BITS, Field, Tiling, Tilings
 from scenes.life import reference

@@ -81,6 +81,7 @@ class PathTracer(Tracer):
         self.triangles, self._lamp_radiance = geometry.triangles, lamps.radiance
         self._scenery = {
             "nodes": tree.nodes,
+            "items_at_a_time": 2 if tree.depth > 2 else 24,
             "shapes": device.buffer_of(geometry.shapes.take(order, axis=0)),
             "vertices": device.buffer_of(geometry.vertices),
             "corners": device.buffer_of(geometry.corners),
@@ -111,7 +112,7 @@ class PathTracer(Tracer):
     def defines_to_check(cls) -> Sequence[Defines]:
         """Features are tested by `if`, not `#if`, so one variant has all the code."""
         source = load(cls.shader_path(), {})
-        return [dict.fromkeys(re.findall(r"\bHAS_(?!SUBGROUPS)\w+(?= [=!]= 0)", source.text), 1) | dict(STYLE=1, PATIENCE=12, BYTES=1, ITEMS=0)]
+        return [dict.fromkeys(re.findall(r"\bHAS_(?!SUBGROUPS)\w+(?= [=!]= 0)", source.text), 1)]
 
     @property
     def scale(self) -> float:
@@ -130,18 +131,34 @@ class PathTracer(Tracer):
         p, orbit = self.params, self.orbit
         focus_point = (glm.dvec3(*p.focus_point) - orbit.position) * orbit.frame() * self.scale
         parallel_at = orbit.distance * self.scale if p.orthographic else 0.0
-        return Lens(p.fov, focus_point, p.aperture * self.scale, p.blades, p.tilt, p.swing, p.shift, parallel_at)
+        return Lens(
+            p.fov,
+            focus_point,
+            p.aperture * self.scale,
+            p.blades,
+            p.tilt,
+            p.swing,
+            p.shift,
+            parallel_at,
+        )
 
     def space(self) -> Mapping[str, Any]:
         extent, upright = self.extent, UPRIGHT[self.params.up_axis]
         up = np.array(upright[1])
-        foot = extent.middle + up * ((extent.bounds[0] - extent.middle) @ up - _FLOOR_GAP * extent.radius)
-        turn = glm.dmat3(glm.rotate(glm.dmat4(1), math.radians(self.params.sky_rotation), glm.dvec3(0, 1, 0)))
+        foot = extent.middle + up * (
+            (extent.bounds[0] - extent.middle) @ up - _FLOOR_GAP * extent.radius
+        )
+        turn = glm.dmat3(
+            glm.rotate(glm.dmat4(1), math.radians(self.params.sky_rotation), glm.dvec3(0, 1, 0))
+        )
         return self._scenery | {
             "camera_position": tuple(extent.to_shader(np.array(self.params.position)).tolist()),
             "camera_frame": sum(self.orbit.frame().to_tuple(), ()),
             "sky_frame": sum((upright * turn).to_tuple(), ()),
-            "floor_disc": (*extent.to_shader(foot).tolist(), _FLOOR_RADIUS * extent.radius * self.scale),
+            "floor_disc": (
+                *extent.to_shader(foot).tolist(),
+                _FLOOR_RADIUS * extent.radius * self.scale,
+            ),
             "floor_normal": tuple(upright[1]),
         }
 
@@ -153,7 +170,9 @@ class PathTracer(Tracer):
     def surface_under(self, pixel: Point) -> glm.dvec3 | None:
         (width, height), orbit = self.film.size, self.orbit
         column, row = map(math.floor, pixel)
-        depth = float(self.depths()[row, column]) if 0 <= column < width and 0 <= row < height else 0
+        depth = (
+            float(self.depths()[row, column]) if 0 <= column < width and 0 <= row < height else 0
+        )
         if not depth:
             return None
         seen = self.lens().point_at((column + 0.5, row + 0.5), depth, self.film.size)

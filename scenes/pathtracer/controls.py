@@ -69,7 +69,9 @@ def _focus(scene: "PathTracer") -> Settings:
 
 ACTIONS = (
     Action("F", "Focus on the surface under the pointer", _focus),
-    Action("V", "Show the plane of focus", lambda scene: {"show_focus": not scene.params.show_focus}),
+    Action(
+        "V", "Show the plane of focus", lambda scene: {"show_focus": not scene.params.show_focus}
+    ),
     Action("D", "Denoise", lambda scene: {"denoise": not scene.params.denoise}),
 )
 HELD_KEYS = (

@@ -13,11 +13,16 @@ from engine.formats.models.model import Material, Mesh, Model
 from engine.tracing.materials import MaterialTable
 from scenes.pathtracer.params import FARTHEST
 
-IS_SPHERE, HAS_CORNERS, HAS_HOLES = 1 << 24, 1 << 25, 1 << 26
+IS_SPHERE, HAS_CORNERS, HAS_HOLES, HIDES_BACK = (1 << bit for bit in range(24, 28))
 FLOOR = Material(colour=(0.5, 0.5, 0.5))
 
 _VERTEX = np.dtype(
-    [("uv", np.float32, 4), ("normal", np.uint32), ("tangent", np.uint32), ("colour", np.float16, 4)]
+    [
+        ("uv", np.float32, 4),
+        ("normal", np.uint32),
+        ("tangent", np.uint32),
+        ("colour", np.float16, 4),
+    ]
 )
 _SAMPLED_POINTS = 20_000
 
@@ -38,7 +43,9 @@ class Extent:
             return cls(np.zeros((2, 3)), np.zeros((1, 3)))
         bounds = np.array([[column.min(), column.max()] for column in points.T]).T
         if abs(bounds).max() > FARTHEST / 1e4:
-            raise UserError(f"it reaches past the limit of {FARTHEST / 1e4:g} units from the origin")
+            raise UserError(
+                f"it reaches past the limit of {FARTHEST / 1e4:g} units from the origin"
+            )
         return cls(bounds, points[:: len(points) // _SAMPLED_POINTS + 1].copy())
 
     @cached_property
@@ -108,7 +115,8 @@ class Geometry:
             first += len(mesh.faces)
 
     def _tag(self, material: Material) -> int:
-        return self.materials.numbers[material] | (HAS_HOLES * (material.alpha_mode != "opaque"))
+        flags = HAS_HOLES * (material.alpha_mode != "opaque") | HIDES_BACK * material.hides_back
+        return self.materials.numbers[material] | flags
 
     def _areas(self) -> Array:
         a, b, c = (self.shapes[:, corner, :3] for corner in range(3))
@@ -140,7 +148,9 @@ class Geometry:
             if mesh.normals is not None:
                 is_given = np.einsum("ij,ij->i", mesh.normals, mesh.normals) > 0
                 flags = 1 | 2 * (mesh.tangents is not None)
-                corners[numbers, 3] = flags if is_given.all() else flags * is_given[mesh.faces].all(axis=1)
+                corners[numbers, 3] = (
+                    flags if is_given.all() else flags * is_given[mesh.faces].all(axis=1)
+                )
             first += len(mesh.positions)
         return vertices, corners
 
@@ -165,5 +175,7 @@ def _pack_directions(vectors: Array) -> Array:
     x, y, z = vectors.T[:3]
     size = np.maximum(abs(x) + abs(y) + abs(z), 1e-30)
     x, y, fold = x / size, y / size, np.maximum(-z / size, 0)
-    low, high = (np.rint((each + np.copysign(fold, each) + 1) * 32767).astype(np.uint32) for each in (x, y))
+    low, high = (
+        np.rint((each + np.copysign(fold, each) + 1) * 32767).astype(np.uint32) for each in (x, y)
+    )
     return np.asarray(low | high << 16)

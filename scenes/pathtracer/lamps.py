@@ -30,7 +30,9 @@ class Lamps:
         for mesh, numbers in geometry.meshes():
             if radiance := _radiance_of(mesh.material):
                 radiances[numbers] = radiance * _glowing_share(mesh)
-        radiances[geometry.triangles :] = [_radiance_of(each.material) for each in geometry.model.spheres]
+        radiances[geometry.triangles :] = [
+            _radiance_of(each.material) for each in geometry.model.spheres
+        ]
         shape_powers = math.pi * radiances * geometry.areas
         self._shapes = np.flatnonzero(shape_powers)
 
@@ -38,7 +40,9 @@ class Lamps:
         self.punctuals = np.zeros(len(lights), _PUNCTUAL)
         for light, record in zip(lights, self.punctuals, strict=True):
             _fill_punctual(record, light, extent)
-        self._powers = np.append(shape_powers[self._shapes], [_power_of(each, extent) for each in lights])
+        self._powers = np.append(
+            shape_powers[self._shapes], [_power_of(each, extent) for each in lights]
+        )
 
         total = float(self._powers.sum())
         self.radiance = total / (2 * math.pi * extent.radius * extent.scale) ** 2
@@ -105,5 +109,7 @@ def _power_of(light: Light, extent: Extent) -> float:
         cone = math.radians(max(light.cone[1], 0.1)) if light.kind == "spot" else math.pi
         away = math.dist(light.position, extent.middle)
         is_outside = away > extent.radius
-        spread = min(2 * math.pi * (1 - math.cos(cone)), outline / away**2 if is_outside else math.inf)
+        spread = min(
+            2 * math.pi * (1 - math.cos(cone)), outline / away**2 if is_outside else math.inf
+        )
     return sum(light.intensity) / 3 * spread * extent.scale**2

@@ -36,7 +36,9 @@ class Subject:
         """Of the shapes, the lights and the plain colours, to tell if a file has been edited."""
         model = self.model
         checksum = zlib.crc32(repr([(each.centre, each.radius) for each in model.spheres]).encode())
-        checksum = zlib.crc32(np.array([(*each.position, *each.intensity) for each in model.lights]), checksum)
+        checksum = zlib.crc32(
+            np.array([(*each.position, *each.intensity) for each in model.lights]), checksum
+        )
         for mesh in model.meshes:
             colours = *mesh.material.colour, *mesh.material.emission, mesh.material.roughness
             for numbers in mesh.positions, mesh.faces, colours:
@@ -50,7 +52,9 @@ class Subject:
         return {"model": np.array(str(self.path)), "checksum": np.array(self.checksum, np.uint32)}
 
     def is_as_in(self, state: Arrays) -> bool:
-        return all(np.array_equal(state.get(name), value) for name, value in self.identity().items())  # type: ignore[arg-type]
+        return all(
+            np.array_equal(state.get(name), value) for name, value in self.identity().items()
+        )  # type: ignore[arg-type]
 
 
 def complete(start: Start, params: Params, chosen: Settings, seed: int) -> Start:

@@ -45,13 +45,21 @@ def ball_room(rings: int = 810) -> Subject:
     down, around = np.linspace(np.pi, 0, rings + 1)[:, None], np.linspace(2 * np.pi, 0, rings + 1)
     radius = 0.45 + 0.05 * np.sin(24 * down) * np.sin(24 * around)
     level, height = radius * np.sin(down), radius * np.cos(down) - 0.3
-    return _room(_flat(shapes.sheet(np.dstack([level * np.cos(around), height, level * np.sin(around)]))))
+    return _room(
+        _flat(shapes.sheet(np.dstack([level * np.cos(around), height, level * np.sin(around)])))
+    )
 
 
 # Mean radiance in each quarter of the picture, from Mitsuba 3.9.1 at 16.8 million samples.
 MITSUBA = {
-    "box": [[[0.35932, 0.22876, 0.10974], [0.30937, 0.25962, 0.11252]], [[0.09802, 0.04376, 0.01928], [0.05963, 0.0627, 0.019]]],
-    "ball": [[[0.35284, 0.22517, 0.10841], [0.30325, 0.25199, 0.11]], [[0.10443, 0.0411, 0.01802], [0.06256, 0.06389, 0.01946]]],
+    "box": [
+        [[0.35932, 0.22876, 0.10974], [0.30937, 0.25962, 0.11252]],
+        [[0.09802, 0.04376, 0.01928], [0.05963, 0.0627, 0.019]],
+    ],
+    "ball": [
+        [[0.35284, 0.22517, 0.10841], [0.30325, 0.25199, 0.11]],
+        [[0.10443, 0.0411, 0.01802], [0.06256, 0.06389, 0.01946]],
+    ],
 }
 
 

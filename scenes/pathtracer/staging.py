@@ -9,7 +9,7 @@ from pyglm import glm
 from engine.camera import Orbit
 from engine.device import Array
 from engine.errors import UserError
-from engine.formats.models.model import Camera, Light, Model
+from engine.formats.models.model import Camera, Light, Mesh, Model
 from engine.params import Settings, Value
 from scenes.pathtracer.geometry import Extent
 from scenes.pathtracer.params import Params
@@ -21,8 +21,8 @@ _FOV = 30.0
 _FILLED = 0.86  # of the picture's height, at most
 _AROUND, _ABOVE = math.radians(28), math.radians(14)
 _FLAT = 0.15  # a model this thin, against its width, is seen more nearly face on
-_LEAST_LAMPLIGHT = 0.03  # mean irradiance from glowing shapes that can light a scene unaided
-_EXPOSURE_LEEWAY = 2.0  # stops within which a file's lights are taken as they are
+_LEAST_GLOW = 0.015  # that can light a scene unaided
+_EXPOSURE_LEEWAY = 2.5  # stops within which a file's lights are taken as they are
 
 
 def suggest(model: Model, extent: Extent, chosen: Settings) -> Settings:
@@ -33,21 +33,26 @@ def suggest(model: Model, extent: Extent, chosen: Settings) -> Settings:
     if number > len(model.cameras):
         raise UserError(f"there is no camera {number}: it has {len(model.cameras) or 'none'}")
 
-    is_self_lit = _has_lamps(model, extent)
+    glow = _glow(model, extent)
+    has_lights = any(max(light.intensity) > 0 for light in model.lights)
+    is_self_lit = has_lights or glow > _LEAST_GLOW
     environment = model.environment or ("none" if is_self_lit else "studio")
-    is_room = is_self_lit and not model.lights
-    camera = model.cameras[number - 1] if number else _framing(extent, up_axis, is_room)
+    is_room = is_self_lit and not has_lights
+    camera = model.cameras[number - 1] if number else _framing(model, extent, up_axis, is_room)
     settings = _settings_of(camera, extent, up_axis)
     if "look_at" in chosen and camera.focus_point is None:
         settings["focus_point"] = chosen["look_at"]
     is_staged = model.environment is None and not model.cameras and not is_self_lit
+    exposure = model.exposure
+    if exposure is None:
+        exposure = _metered(model, extent, glow) if is_self_lit and not model.environment else 0.0
     settings |= {
         "camera": number,
         "up_axis": up_axis,
         "environment": environment,
         "sky_rotation": (model.environment_rotation + 180) % 360 - 180,
         "sky_strength": model.environment_strength,
-        "exposure": _metered(model, extent) if model.exposure is None else model.exposure,
+        "exposure": exposure,
         "floor": is_staged and chosen.get("environment", environment) == "studio",
     }
     checked = Params().updated(settings)
@@ -70,19 +75,25 @@ def _settings_of(camera: Camera, extent: Extent, up_axis: str) -> dict[str, Valu
         "fov": min(max(fov, 0.01), 175),
         "orthographic": bool(camera.orthographic_height),
         "focus_point": camera.focus_point or tuple(orbit.target),
-        **{name: getattr(camera, name) for name in ("aperture", "blades", "tilt", "swing", "shift")},
+        **{
+            name: getattr(camera, name) for name in ("aperture", "blades", "tilt", "swing", "shift")
+        },
     }
 
 
-def _framing(extent: Extent, up_axis: str, is_room: bool) -> Camera:
+def _framing(model: Model, extent: Extent, up_axis: str, is_room: bool) -> Camera:
     """From the front right and a little above, as near as shows all of it in a square picture."""
     upright = UPRIGHT[up_axis]
     size = abs(np.diff(extent.bounds, axis=0)[0] @ np.array(upright))
     around, above = (0.0, 0.0) if is_room else (_AROUND, _ABOVE)
     if size.min() < _FLAT * np.median(size):
         around, above = [(math.pi / 2 - 0.2, 0.15), (0.2, 0.9), (0.2, 0.15)][size.argmin()]
+        if _shown_side(model) @ np.array(upright)[:, size.argmin()] < 0:
+            around, above = (around, -above) if size.argmin() == 1 else (around + math.pi, above)
     middle = glm.dvec3(extent.middle)
-    frame = Orbit(middle + upright[2] * extent.radius, middle, upright[1]).turned(around, above).frame()
+    frame = (
+        Orbit(middle + upright[2] * extent.radius, middle, upright[1]).turned(around, above).frame()
+    )
 
     # The sample of points may have missed the extremes, so each is also pushed out to the bounds.
     points = extent.points - extent.middle
@@ -105,25 +116,39 @@ def _vector(vector: Any) -> tuple[float, float, float]:
     return vector.x, vector.y, vector.z
 
 
-def _has_lamps(model: Model, extent: Extent) -> bool:
-    """Whether it is meant to light itself. Screens and indicators glow dimly or through a map."""
-    if any(max(light.intensity) > 0 for light in model.lights):
-        return True
-    power = 0.0
+def _area_vectors(mesh: Mesh) -> Array:
+    a, b, c = mesh.positions[mesh.faces.T].astype(np.float64)
+    return np.cross(b - a, c - a) / 2
+
+
+def _shown_side(model: Model) -> Array:
+    """The way that a flat model faces, if it can be seen from one side only."""
+    if not all(mesh.material.hides_back for mesh in model.meshes):
+        return np.zeros(3)
+    vectors = np.concatenate([np.zeros((1, 3)), *map(_area_vectors, model.meshes)])
+    total = vectors.sum(axis=0)
+    return np.asarray(total * (abs(total) > abs(vectors).sum(axis=0) / 2))
+
+
+def _glow(model: Model, extent: Extent) -> float:
+    """Roughly the radiance that its lamps would give the walls of a room of its size.
+
+    Screens and indicators are left out: they glow dimly, or through a map.
+    """
+    power = sum(
+        max(each.material.emission) * 4 * math.pi * each.radius**2 for each in model.spheres
+    )
     for mesh in model.meshes:
         if max(mesh.material.emission) > 1 and not mesh.material.emission_map:
-            a, b, c = mesh.positions[mesh.faces.T]
-            power += max(mesh.material.emission) * np.linalg.norm(np.cross(b - a, c - a), axis=1).sum() / 2
-    power += sum(max(each.material.emission) * 4 * math.pi * each.radius**2 for each in model.spheres)
-    return power / (4 * extent.radius**2) > _LEAST_LAMPLIGHT
+            power += max(mesh.material.emission) * np.linalg.norm(_area_vectors(mesh), axis=1).sum()
+    return power / (8 * extent.radius**2)
 
 
-def _metered(model: Model, extent: Extent) -> float:
-    """glTF's lights are in candela and lux, so files differ by many stops."""
+def _metered(model: Model, extent: Extent, glow: float) -> float:
+    """Files' lights differ by many stops, not least since glTF's are in candela and lux."""
     irradiance = sum((_irradiance(light, extent.points) for light in model.lights), np.zeros(1))
-    if not irradiance.any():
-        return 0.0
-    stops = -math.log2(np.quantile(irradiance[irradiance > 0], 0.75) / math.pi)
+    direct = np.quantile(irradiance[irradiance > 0], 0.75) / math.pi if irradiance.any() else 0
+    stops = -math.log2(direct + 4 * glow or 1)
     return min(max(round(stops, 1), -64), 64) if abs(stops) > _EXPOSURE_LEEWAY else 0.0
 
 

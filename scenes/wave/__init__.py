@@ -11,8 +11,8 @@ from engine.device import Array, Image
 from engine.errors import UserError
 from engine.formats.state import grids
 from engine.glsl import Defines
-from engine.params import Settings
 from engine.grid_scene import GridScene, Stroke
+from engine.params import Settings
 from engine.scene import Action, Arrays, Workload
 from engine.stencil import FLOATS, Field, Tiling, Tilings
 from scenes.wave import layouts, reference

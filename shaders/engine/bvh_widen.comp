@@ -6,7 +6,7 @@
 #include "engine/branch.glsl"
 #include "lib/bvh_node.glsl"
 
-uniform float ITEM_COST; // of testing an item, against visiting a node
+const float ITEM_COST = 0.6; // of testing an item, against visiting a node
 const uint EMPTY = 0xFFFFFFFFu;
 
 struct Costs {

@@ -76,23 +76,9 @@ uint next_node(inout Walk walk) {
     return walk.siblings.x + uint(bitCount((walk.siblings.y >> 8) & (slot - 1u)));
 }
 
-#if BYTES == 0
 vec4 bytes_of(uint word) {
     return vec4((uvec4(word) >> uvec4(0u, 8u, 16u, 24u)) & 255u);
 }
-#elif BYTES == 1
-// 1024 + each byte
-vec4 bytes_of(uint word) {
-    vec2 even = unpackHalf2x16((word & 0x00FF00FFu) | 0x64006400u);
-    vec2 odd = unpackHalf2x16(((word >> 8) & 0x00FF00FFu) | 0x64006400u);
-    return vec4(even.x, odd.x, even.y, odd.y);
-}
-#else
-vec4 bytes_of(uint word) {
-    vec2 even = unpackHalf2x16((word & 0x00FF00FFu) | 0x64006400u);
-    return vec4(even.x, float((word >> 8) & 255u), even.y, float(word >> 24));
-}
-#endif
 
 void visit_node(inout Walk walk, float reach) {
     uint index = next_node(walk);
@@ -103,13 +89,6 @@ void visit_node(inout Walk walk, float reach) {
     vec3 start = (node.origin.xyz - walk.origin) * walk.slowness;
     vec3 early = start - abs(start) * 5e-7;
     vec3 late = start + abs(start) * 5e-7;
-#if BYTES == 0
-    const vec4 bias = vec4(0.0);
-#elif BYTES == 1
-    const vec4 bias = vec4(1024.0);
-#else
-    const vec4 bias = vec4(1024.0, 0.0, 1024.0, 0.0);
-#endif
 
     uint met = 0u;
     for (int four = 0; four < 2; four++) {
@@ -117,8 +96,8 @@ void visit_node(inout Walk walk, float reach) {
         for (int axis = 0; axis < 3; axis++) {
             uint low = node.planes[axis][four], high = node.planes[axis][four + 2];
             bool is_backwards = walk.slowness[axis] < 0.0;
-            enters = max(enters, bytes_of(is_backwards ? high : low) * pace[axis] + (early[axis] - bias * pace[axis]));
-            leaves = min(leaves, bytes_of(is_backwards ? low : high) * pace[axis] + (late[axis] - bias * pace[axis]));
+            enters = max(enters, bytes_of(is_backwards ? high : low) * pace[axis] + early[axis]);
+            leaves = min(leaves, bytes_of(is_backwards ? low : high) * pace[axis] + late[axis]);
         }
         for (int i = 0; i < 4; i++) {
             if (enters[i] <= leaves[i]) met |= 1u << (4 * four + i);

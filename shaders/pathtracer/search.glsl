@@ -2,12 +2,15 @@
 #include "lib/bvh.glsl"
 #include "pathtracer/surfaces.glsl"
 
+// In a deep tree, a thread that tests many shapes in a row keeps the others from their nodes.
+uniform int items_at_a_time;
+
 struct Search {
     Walk walk;
     vec3 direction;
     Shear shear;
     Hit hit; // the nearest so far
-    bool any_will_do;
+    int purpose;
     Sampler numbers;
     float cost; // nodes visited and shapes tested
 };
@@ -19,7 +22,7 @@ bool is_stopped(Search search, uint obstacle, float coverage) {
 
 void accept(inout Search search, Hit hit) {
     search.hit = hit;
-    if (search.any_will_do) abandon(search.walk);
+    if (search.purpose == SHADOW_RAY) abandon(search.walk);
 }
 
 // It fades out towards its rim, and is not there from below.
@@ -34,11 +37,11 @@ void meet_floor(inout Search search) {
     }
 }
 
-Search begin_search(Ray ray, bool any_will_do, Sampler numbers) {
+Search begin_search(Ray ray, int purpose, Sampler numbers) {
     vec3 direction = ray.direction.xyz;
     Hit none = Hit(vec2(0.0), ray.direction.w, NO_SHAPE);
     Walk walk = begin_walk(ray.origin.xyz, direction);
-    Search search = Search(walk, direction, shear_along(direction), none, any_will_do, numbers, 0.0);
+    Search search = Search(walk, direction, shear_along(direction), none, purpose, numbers, 0.0);
     if (HAS_FLOOR != 0) meet_floor(search);
     return search;
 }
@@ -73,6 +76,8 @@ void test_shape(inout Search search, uint index) {
     }
     Hit hit = meet_triangle(shape, search.walk.origin, search.direction, search.shear);
     if (!is_nearer(search, hit.distance)) return;
+    bool may_be_hidden = search.purpose == CAMERA_RAY && has_flag(shape, HIDES_BACK);
+    if (may_be_hidden && dot(area_vector(shape), search.direction) > 0.0) return;
     hit.shape = index;
     // Named by its own number, since its place in the tree differs from one build to the next.
     uint name = floatBitsToUint(shape.b.w);
@@ -86,7 +91,7 @@ void advance(inout Search search) {
         visit_node(search.walk, search.hit.distance);
         search.cost += 1.0;
     }
-    for (int i = 0; (ITEMS == 0 || i < ITEMS) && has_item(search.walk); i++) {
+    for (int i = 0; i < items_at_a_time && has_item(search.walk); i++) {
         uint index = next_item(search.walk);
         test_shape(search, index);
     }

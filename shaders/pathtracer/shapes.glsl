@@ -11,6 +11,7 @@ struct Shape {
 const uint IS_SPHERE = 1u << 24;
 const uint HAS_CORNERS = 1u << 25;
 const uint HAS_HOLES = 1u << 26;
+const uint HIDES_BACK = 1u << 27; // from the camera only, so that it still blocks light
 
 const uint NO_SHAPE = 0xFFFFFFFFu;
 const uint FLOOR = 0xFFFFFFFEu;

@@ -46,7 +46,7 @@ void trace_survey() {
     if (gl_GlobalInvocationID.x >= pixels.y) return;
     ivec2 pixel = pixel_numbered(gl_GlobalInvocationID.x);
     LensRay ray = pinhole_ray(vec2(pixel) + 0.5);
-    Search search = completed(begin_search(camera_ray(ray), false, Sampler(STEADY_INDEX, 0u)));
+    Search search = completed(begin_search(camera_ray(ray), CAMERA_RAY, Sampler(STEADY_INDEX, 0u)));
     float depth = is_miss(search.hit) ? 0.0 : search.hit.distance / length(ray.direction);
     imageStore(survey, pixel, vec4(depth, search.cost, 0.0, 0.0));
 }

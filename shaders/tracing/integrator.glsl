@@ -54,7 +54,8 @@ Path begin_path(ivec2 pixel, uint sample_index) {
 // Each ray of a path has its own numbers for passing partly transparent surfaces.
 Search search_for(Path path, Ray ray, bool is_shadow) {
     uint salt = uint(2 * path.bounces + int(is_shadow) + 1) * 0x68E31DA5u;
-    return begin_search(ray, is_shadow, Sampler(path.numbers.index, path.numbers.seed ^ salt));
+    int purpose = is_shadow ? SHADOW_RAY : (path.bounces == 0 ? CAMERA_RAY : SCATTERED_RAY);
+    return begin_search(ray, purpose, Sampler(path.numbers.index, path.numbers.seed ^ salt));
 }
 
 Search completed(Search search) {

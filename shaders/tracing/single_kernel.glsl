@@ -1,5 +1,6 @@
-// Traces whole paths in one kernel. Paths and searches differ widely in length, so no thread waits
-// for its neighbours' to end: it starts its next sample, or takes the next pixel from a counter.
+// Traces whole paths in one kernel. Threads run in step, in groups of 32, yet paths and searches
+// differ widely in length. So no thread waits for the others' to end: once half have finished their
+// searches, those shade and set out again, on their next bounce, sample or pixel.
 #include "lib/votes.glsl"
 #include "tracing/accumulate.glsl"
 #include "tracing/integrator.glsl"
@@ -19,54 +20,28 @@ bool renew(inout Path path, inout uint number) {
 }
 
 #pragma kernel trace(WALKERS)
-#if STYLE == 0
-void trace() {
-    uint number = gl_GlobalInvocationID.x;
-    Path path = begin_path(pixel_numbered(number), samples.x);
-    bool has_work = number < pixels.y;
-    while (lanes_where(has_work) > 0) {
-        if (has_work) {
-            Hit hit = completed(search_for(path, path.ray, false)).hit;
-            Shadow shadow = shade(path, hit);
-            if (is_pending(shadow) && is_miss(completed(search_for(path, shadow.ray, true)).hit)) {
-                path.light += shadow.light;
-            }
-            if (!path.is_alive) has_work = renew(path, number);
-        }
-    }
-}
-#else
 void trace() {
     uint number = gl_GlobalInvocationID.x;
     Path path = begin_path(pixel_numbered(number), samples.x);
     Search search = search_for(path, path.ray, false);
-    vec3 owed = vec3(0.0); // by the shadow ray being searched
-    bool has_work = number < pixels.y;
+    vec3 owed = vec3(0.0); // by the shadow ray, while that is what is searched
     bool is_shadow = false;
-    int working = lanes_where(has_work);
-    while (working > 0) {
+    bool has_work = number < pixels.y;
+
+    for (int working = lanes_where(has_work); working > 0; working = lanes_where(has_work)) {
         bool is_searching = has_work && !is_done(search);
         do {
-            if (is_searching) {
-                advance(search);
-#if STYLE == 1
-                if (is_done(search) && is_shadow) {
-                    if (is_miss(search.hit)) path.light += owed;
-                    is_shadow = false;
-                    if (path.is_alive) search = search_for(path, path.ray, false);
-                }
-#endif
-                is_searching = !is_done(search);
+            if (is_searching) advance(search);
+            if (is_shadow && is_done(search)) {
+                if (is_miss(search.hit)) path.light += owed;
+                if (path.is_alive) search = search_for(path, path.ray, false);
+                is_shadow = false;
             }
-        } while (32 * lanes_where(is_searching) > PATIENCE * working);
+            is_searching = has_work && !is_done(search);
+        } while (2 * lanes_where(is_searching) > working);
 
         if (has_work && !is_searching) {
             Shadow shadow = Shadow(path.ray, vec3(0.0));
-#if STYLE == 2
-            if (is_shadow) {
-                if (is_miss(search.hit)) path.light += owed;
-            } else
-#endif
             if (path.is_alive) shadow = shade(path, search.hit);
             is_shadow = is_pending(shadow);
             owed = shadow.light;
@@ -74,7 +49,5 @@ void trace() {
             if (!is_shadow) shadow.ray = path.ray;
             search = search_for(path, shadow.ray, is_shadow);
         }
-        working = lanes_where(has_work);
     }
 }
-#endif

@@ -10,6 +10,11 @@
 #include "lib/material.glsl"
 #include "lib/sobol.glsl"
 
+// What a search is for.
+const int CAMERA_RAY = 0;
+const int SCATTERED_RAY = 1;
+const int SHADOW_RAY = 2; // any hit will do
+
 // Makes partly transparent surfaces solid where they cover half, and absent elsewhere.
 const uint STEADY_INDEX = 0xFFFFFFFFu;
 
@@ -35,7 +40,7 @@ struct Lamplight {
 //
 //     Ray camera_ray(LensRay ray)
 //     Ray ray_from(Surface surface, vec3 direction, float reach)
-//     Search begin_search(Ray ray, bool any_will_do, Sampler numbers)
+//     Search begin_search(Ray ray, int purpose, Sampler numbers)
 //     void advance(inout Search search)      a short stretch of the work
 //     bool is_done(Search search)
 //     bool is_miss(Hit hit)

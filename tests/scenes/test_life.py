@@ -5,9 +5,9 @@ import pytest
 
 from engine.errors import UserError
 from engine.formats.patterns import read_pattern, trimmed
+from engine.grid_scene import Stroke
 from engine.opening import open_file
 from engine.runner import Runner
-from engine.grid_scene import Stroke
 from scenes.life import Life
 from scenes.life.library import LIBRARY
 from scenes.life.reference import evolve

@@ -6,14 +6,13 @@ import pytest
 
 from engine import glsl
 from engine.backends.gl import full_text
-from engine.commands.check import variants_of
-from engine.runner import TONE_MAP
+from engine.commands.check import ENGINE_SHADERS, variants_of
 
 
 @pytest.mark.skipif(not shutil.which("glslangValidator"), reason="needs glslangValidator")
 @pytest.mark.parametrize("has_subgroups", [False, True])
 def test_glslang_accepts_every_kernel(demos, tmp_path, has_subgroups):
-    sources = [glsl.load(TONE_MAP, {})]
+    sources = [glsl.load(path, {}) for path in ENGINE_SHADERS]
     sources += [source for demo in demos.values() for source in variants_of(demo, has_subgroups)]
     assert {source.lines[-1].path for source in sources} == set(glsl.SHADERS.rglob("*.comp"))
     for number, source in enumerate(sources):

@@ -21,7 +21,7 @@ from engine.progress import report
 
 Key = TypeVar("Key")
 
-CLAY = Material(colour=(0.62, 0.6, 0.57), specular=1.0, roughness=0.55)
+CLAY = Material(colour=(0.2, 0.24, 0.29), specular=1.0, roughness=0.45)
 PAINTED = Material(colour=WHITE)  # for a surface that brings its own colours
 COLOUR_MAPS = ("colour_map", "emission_map", "specular_colour_map")  # the sRGB ones
 MAX_IOR = 100.0

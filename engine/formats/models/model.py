@@ -47,6 +47,7 @@ class Material:
     absorption: Vector = BLACK  # inside a solid, for each unit of length
     emission: Vector = BLACK  # radiance
     emits_both_ways: bool = True  # or only from the front; every surface scatters on both sides
+    hides_back: bool = False  # from the camera, as viewers do with glTF's single-sided materials
     is_unlit: bool = False  # it shows its colour, whatever the light
     alpha: float = 1.0
     alpha_mode: Literal["opaque", "mask", "blend"] = "opaque"

@@ -134,6 +134,7 @@ def _factors(entry: Entry) -> Material:
     matte = Material(
         colour=diffuse,
         emission=_colour(entry, "ke", BLACK),
+        emits_both_ways=False,
         alpha=alpha,
         alpha_mode="blend" if alpha < 1 else "opaque",
     )

@@ -33,6 +33,9 @@ def read(path: Path) -> Model:
     document = container.document
     world, shown = nodes.arrange(document)
     model = Model()
+    unknown = set(document.extensions_used) - schema.SUPPORTED_EXTENSIONS
+    if looks := sorted(name for name in unknown if name.startswith("KHR_materials_")):
+        model.warnings.append(f"materials are shown without {', '.join(looks)}")
     model.meshes = _meshes(container, world, shown, model.warnings)
     for index in shown:
         node = document.nodes[index]

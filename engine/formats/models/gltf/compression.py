@@ -34,7 +34,7 @@ def decode_meshopt(packed: schema.Meshopt, data: memoryview) -> memoryview:
         import meshoptimizer
     except ImportError:
         raise UserError(
-            "it is compressed with meshopt, which needs: pip install 'shaderarium[meshopt]'"
+            'its compression needs the `meshopt` extra: in the checkout, pip install ".[meshopt]"'
         ) from None
 
     _check_layout(packed, len(data))

@@ -312,6 +312,7 @@ class DocumentExtensions(Part, frozen=True):
 
 
 class Document(Preamble, frozen=True):
+    extensions_used: tuple[str, ...] = ()
     accessors: tuple[Accessor, ...] = ()
     buffers: tuple[Buffer, ...] = ()
     buffer_views: tuple[BufferView, ...] = ()

@@ -70,6 +70,8 @@ def read_surfaces(
                 name = pictures[images[use]].name
                 warnings.append(f"texture {name}: a material can use only two sets of UVs")
         material = replace(_factors(source), **textures)
+        if index is None:  # bare geometry, whose winding nobody has had reason to check
+            material = replace(material, hides_back=False)
         if glossy := source.extensions.glossy:
             material = _from_glossiness(material, glossy, roughness_maps)
         surfaces[index] = Surface(clamped(material), uv_sets)
@@ -85,6 +87,7 @@ def _factors(source: schema.Material) -> Material:
         alpha_mode=_ALPHA_MODES[source.alpha_mode],
         alpha_cutoff=source.alpha_cutoff,
         emits_both_ways=source.double_sided,
+        hides_back=not source.double_sided and more.volume.thickness_factor <= 0,
     )
     if more.unlit is not None:
         return replace(plain, is_unlit=True)

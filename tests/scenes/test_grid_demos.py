@@ -1,16 +1,16 @@
-"""What the scene protocol promises, for each demo and preset."""
+"""What the scene protocol promises, for each preset of each demo on a grid."""
 
 import numpy as np
 import pytest
 
 import scenes
+from engine.grid_scene import GridScene, Stroke
 from engine.opening import open_state
 from engine.runner import Runner
-from engine.grid_scene import GridScene, Stroke
 from engine.scene import find_demos
 from engine.stencil import Tiling, Tilings
 
-DEMOS = find_demos(scenes)
+DEMOS = {name: demo for name, demo in find_demos(scenes).items() if issubclass(demo, GridScene)}
 each_preset = pytest.mark.parametrize(
     ("name", "preset"), [(name, preset) for name in DEMOS for preset in DEMOS[name].presets]
 )
