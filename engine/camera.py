@@ -83,14 +83,14 @@ class Orbit:
         level = glm.cross(forward, self.up)
         right = glm.normalize(level) if glm.length(level) > 1e-9 else glm.dvec3(1, 0, 0)
         right = glm.rotate(right, self.roll, forward)
-        return glm.dmat3(right, glm.cross(right, forward), forward)
+        return glm.dmat3(*right, *glm.cross(right, forward), *forward)
 
     def turned(self, around: float, upwards: float) -> Self:
         """The camera goes anticlockwise as seen from above, and climbs, by these radians."""
         offset = self.position - self.target
         height = math.asin(min(max(glm.dot(offset, self.up) / self.distance, -1), 1))
         climb = min(max(height + upwards, -_STEEPEST), _STEEPEST) - height
-        offset = glm.rotate(offset, -climb, replace(self, roll=0.0).frame()[0])
+        offset = glm.rotate(offset, -climb, glm.dvec3(replace(self, roll=0.0).frame()[0]))
         return replace(self, position=self.target + glm.rotate(offset, around, self.up))
 
     def at_distance(self, distance: float) -> Self:

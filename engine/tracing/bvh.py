@@ -47,7 +47,7 @@ def _split(device: Device, tree: dict[str, Buffer], count: int) -> list[tuple[in
     shader = Shader(device, SHADERS / "engine" / "bvh_split.comp")
     sizes = {"splits": 48, "bins": 32, "places": 8}
     work = {name: device.buffer(count * size) for name, size in sizes.items()}
-    tree["totals"].write(np.uint32([1]))
+    tree["totals"].write(np.array([1], np.uint32))
     levels, total = [(0, 1)], 1
     while total < 2 * count - 1:
         progress.report(_TASK, 0.8 * math.log(total) / math.log(2 * count))
@@ -75,7 +75,7 @@ def _widen(
     for level in reversed(levels):
         shader.price_branches(level[1:], level=level, **given)
 
-    tree["totals"].write(np.uint32([1, 0]))
+    tree["totals"].write(np.array([1, 0], np.uint32))
     rows, start, total = [], 0, 1
     while start < total:
         progress.report(_TASK, 0.9)

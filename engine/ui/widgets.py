@@ -123,7 +123,7 @@ def _pick(label: str, value: str, examples: tuple[str, ...]) -> str:
 def _drag(label: str, vector: tuple[float, ...], speed: float) -> tuple[float, ...]:
     """The widget works in float32, so only a component that it changes is taken from it."""
     drag = imgui.drag_float2 if len(vector) == 2 else imgui.drag_float3
-    shown = np.float32(vector).tolist()
+    shown = np.array(vector, np.float32).tolist()
     flags = imgui.SliderFlags_.no_round_to_format
     moved = drag(label, shown, speed, format="%.3g", flags=flags)[1]
     return tuple(

@@ -22,10 +22,10 @@ from engine.tracing.bvh import build_tree
 from engine.tracing.lens import Lens
 from engine.tracing.tracer import Tracer
 from scenes.pathtracer import controls, opening, params
-from scenes.pathtracer.geometry import FLOOR, Geometry
+from scenes.pathtracer.geometry import FLOOR, Extent, Geometry
 from scenes.pathtracer.lamps import Lamps
 from scenes.pathtracer.library import SCENES
-from scenes.pathtracer.staging import UPRIGHT
+from scenes.pathtracer.staging import UPRIGHT, up_of
 
 _FLOOR_RADIUS = 9  # in radii of the model, as is the gap that keeps the two from coinciding
 _FLOOR_GAP = 2e-4
@@ -62,7 +62,7 @@ class PathTracer(Tracer):
     def setup(self, arrays: Arrays) -> None:
         self._check_camera()
         self.subject: opening.Subject = self.start.content
-        self.extent = self.subject.extent
+        self.extent: Extent = self.subject.extent
         super().setup(arrays)
 
         def pack() -> tuple[Geometry, Lamps]:
@@ -124,7 +124,7 @@ class PathTracer(Tracer):
     @property
     def orbit(self) -> Orbit:
         p = self.params
-        up = UPRIGHT[p.up_axis][1]
+        up = up_of(p.up_axis)
         return Orbit(glm.dvec3(*p.position), glm.dvec3(*p.look_at), up, math.radians(p.roll))
 
     def lens(self) -> Lens:

@@ -1,9 +1,10 @@
 """Gets a run its model: from a file, from the file that a state names, or from the library."""
 
 import zlib
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, is_dataclass, replace
 from functools import cached_property
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 
@@ -33,17 +34,8 @@ class Subject:
 
     @cached_property
     def checksum(self) -> int:
-        """Of the shapes, the lights and the plain colours, to tell if a file has been edited."""
-        model = self.model
-        checksum = zlib.crc32(repr([(each.centre, each.radius) for each in model.spheres]).encode())
-        checksum = zlib.crc32(
-            np.array([(*each.position, *each.intensity) for each in model.lights]), checksum
-        )
-        for mesh in model.meshes:
-            colours = *mesh.material.colour, *mesh.material.emission, mesh.material.roughness
-            for numbers in mesh.positions, mesh.faces, colours:
-                checksum = zlib.crc32(np.ascontiguousarray(numbers, np.float32), checksum)
-        return checksum
+        """Of all that light meets, to tell whether the file has been edited."""
+        return _checksum([*self.model.meshes, *self.model.spheres, *self.model.lights], {})
 
     def identity(self) -> Arrays:
         """What a state records, in place of the model itself."""
@@ -52,9 +44,20 @@ class Subject:
         return {"model": np.array(str(self.path)), "checksum": np.array(self.checksum, np.uint32)}
 
     def is_as_in(self, state: Arrays) -> bool:
-        return all(
-            np.array_equal(state.get(name), value) for name, value in self.identity().items()
-        )  # type: ignore[arg-type]
+        return self.path is None or np.array_equal(state.get("checksum", -1), self.checksum)
+
+
+def _checksum(thing: Any, known: dict[int, int]) -> int:
+    """`known` holds those of arrays, which are often shared."""
+    if isinstance(thing, np.ndarray):
+        if id(thing) not in known:
+            known[id(thing)] = zlib.crc32(np.ascontiguousarray(thing).data)
+        return known[id(thing)]
+    if is_dataclass(thing):
+        thing = list(vars(thing).values())
+    if isinstance(thing, list | tuple):
+        thing = [_checksum(part, known) for part in thing]
+    return zlib.crc32(str(thing).encode())
 
 
 def complete(start: Start, params: Params, chosen: Settings, seed: int) -> Start:

@@ -25,6 +25,10 @@ _LEAST_GLOW = 0.015  # that can light a scene unaided
 _EXPOSURE_LEEWAY = 2.5  # stops within which a file's lights are taken as they are
 
 
+def up_of(axis: str) -> glm.dvec3:
+    return glm.dvec3(UPRIGHT[axis][1])
+
+
 def suggest(model: Model, extent: Extent, chosen: Settings) -> Settings:
     """`chosen` are settings that will win over these, and that these should go with."""
     up_axis = str(chosen.get("up_axis", model.up_axis))
@@ -60,11 +64,12 @@ def suggest(model: Model, extent: Extent, chosen: Settings) -> Settings:
 
 
 def _settings_of(camera: Camera, extent: Extent, up_axis: str) -> dict[str, Value]:
-    position, direction = glm.dvec3(camera.position), glm.dvec3(camera.direction)
-    to_middle = glm.dot(glm.dvec3(extent.middle) - position, direction)
-    distance = camera.distance or max(to_middle, extent.radius / 4)
-    orbit = Orbit(position, position + distance * direction, UPRIGHT[up_axis][1])
-    right, up, _ = (glm.dot(axis, glm.dvec3(camera.up)) for axis in orbit.frame())
+    position, direction = glm.dvec3(*camera.position), glm.dvec3(*camera.direction)
+    distance = camera.distance or _distance_to_subject(camera, extent)
+    if height := camera.orthographic_height:  # its frame is kept as an angle, which has limits
+        distance = min(max(distance, height / 10), height * 1000)
+    orbit = Orbit(position, position + distance * direction, up_of(up_axis))
+    right, up, _ = glm.dvec3(*camera.up) * orbit.frame()
     fov = camera.fov
     if camera.orthographic_height:
         fov = math.degrees(2 * math.atan(camera.orthographic_height / 2 / distance))
@@ -81,6 +86,14 @@ def _settings_of(camera: Camera, extent: Extent, up_axis: str) -> dict[str, Valu
     }
 
 
+def _distance_to_subject(camera: Camera, extent: Extent) -> float:
+    """For a camera that names no point to orbit: the middle depth of what is ahead of it."""
+    offsets = extent.points - camera.position
+    depths = offsets @ camera.direction
+    ahead = depths[depths > np.linalg.norm(offsets, axis=1) / 2]
+    return float(np.median(ahead)) if len(ahead) else extent.radius
+
+
 def _framing(model: Model, extent: Extent, up_axis: str, is_room: bool) -> Camera:
     """From the front right and a little above, as near as shows all of it in a square picture."""
     upright = UPRIGHT[up_axis]
@@ -90,9 +103,9 @@ def _framing(model: Model, extent: Extent, up_axis: str, is_room: bool) -> Camer
         around, above = [(math.pi / 2 - 0.2, 0.15), (0.2, 0.9), (0.2, 0.15)][size.argmin()]
         if _shown_side(model) @ np.array(upright)[:, size.argmin()] < 0:
             around, above = (around, -above) if size.argmin() == 1 else (around + math.pi, above)
-    middle = glm.dvec3(extent.middle)
+    middle = glm.dvec3(*extent.middle)
     frame = (
-        Orbit(middle + upright[2] * extent.radius, middle, upright[1]).turned(around, above).frame()
+        Orbit(middle + upright[2] * extent.radius, middle, up_of(up_axis)).turned(around, above).frame()
     )
 
     # The sample of points may have missed the extremes, so each is also pushed out to the bounds.
@@ -104,7 +117,8 @@ def _framing(model: Model, extent: Extent, up_axis: str, is_room: bool) -> Camer
     highs = (seen[:, :2] - slope * seen[:, 2:]).max(axis=0)
     lows = (seen[:, :2] + slope * seen[:, 2:]).min(axis=0)
     distance = max(float((highs - lows).max()) / (2 * slope), extent.radius / 2)
-    position = middle + frame * glm.dvec3(*(highs + lows) / 2, -distance)
+    right, up = (highs + lows) / 2
+    position = middle + frame * glm.dvec3(right, up, -distance)
     return Camera(_vector(position), _vector(frame[2]), _vector(frame[1]), distance, _FOV)
 
 

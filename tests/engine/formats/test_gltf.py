@@ -273,7 +273,7 @@ def test_without_meshoptimizer_the_fallback_is_used_or_the_extra_is_named(gltf, 
     view["extensions"] = {"EXT_meshopt_compression": packed}
     assert_array_equal(corners(gltf.read())[0], TRIANGLE)
     gltf.json["extensionsRequired"] = ["EXT_meshopt_compression"]
-    with pytest.raises(UserError, match=r"pip install 'shaderarium\[meshopt\]'"):
+    with pytest.raises(UserError, match="`meshopt` extra"):
         gltf.read()
 
 

@@ -60,7 +60,7 @@ def test_public_models_match_their_facts(public_data):
             assert area(model) == pytest.approx(facts["area"], 1e-5), path
         assert len(model.cameras) == facts.get("camera_nodes", 0), path
         assert len(model.lights) == facts.get("light_nodes", 0), path
-        assert bool(model.warnings) == (path.name == "cube_mtllib_after_g.obj"), path
+        assert bool(model.warnings) == path.name.startswith(("cube_mtllib", "Sunglasses")), path
 
 
 def test_importing_the_package_loads_no_reader():

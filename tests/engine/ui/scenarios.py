@@ -13,12 +13,14 @@ import numpy as np
 from imgui_bundle import imgui
 
 import scenes
+from engine import progress
 from engine.errors import UserError
 from engine.runner import Runner
 from engine.scene import Action, find_demos
 from engine.ui.application import Application
 from engine.ui.player import Player
 from engine.ui.window import Window, glfw
+from scenes.pathtracer import opening
 
 DEMOS = find_demos(scenes)
 WIDGETS = [
@@ -271,6 +273,71 @@ def scenario_files_and_the_clipboard():
     user.do("key", "ctrl+o")
     user.enter("block.cells")
     assert user.scene.population() == 4
+
+
+def scenario_photographing_a_model():
+    user = User("wave")
+    user.drop("ball.toml", '[[objects]]\nshape = "sphere"\nposition = [5, 0, 0]')
+    assert user.scene.name == "pathtracer"
+    user.do("key", "space")
+    user.wait_for(lambda: user.scene.film.exposure.samples > 3)
+
+    def camera():
+        return np.array([user.scene.params.position, user.scene.params.look_at])
+
+    home = camera()
+    user.move(420, 330)
+    user.do("key", "f")
+    assert not user.window.is_full_screen
+    assert np.isclose(np.linalg.norm(np.subtract(user.scene.params.focus_point, (5, 0, 0))), 1)
+    user.drag(user.place("tilt", 0.5), user.place("tilt", 0.2))
+    assert user.scene.params.tilt < -30
+    assert np.array_equal(camera(), home)
+
+    distance = user.scene.orbit.distance
+    user.drag((200, 300), (300, 320))
+    assert np.isclose(user.scene.orbit.distance, distance)
+    assert not np.allclose(camera()[0], home[0])
+    user.do("keydown", "z")
+    user.do("keyup", "z")
+    assert user.scene.orbit.distance < distance
+    user.do("keydown", "w")
+    user.do("keyup", "w")
+    assert camera()[1, 1] > home[1, 1]
+    user.do("key", "Home")
+    assert np.array_equal(camera(), home)
+
+    user.drop("sky.pfm", "PF\n1 1\n-1.0\n" + "000?" * 3)
+    assert user.scene.params.environment.endswith("sky.pfm")
+    running = user.scene
+    user.drop("bad.obj", "v 0 0 0\nf 1 2 3")
+    assert (user.scene, user.player.notice.is_error) == (running, True)
+
+    user.do("key", "p")
+    user.do("key", "F1")
+    user.do("key", "Escape")
+    assert user.window.is_open
+    user.do("key", "Escape")
+    assert not user.window.is_open
+    assert len(list(Path("Pictures").rglob("pathtracer-00[12].png"))) == 2
+
+
+def scenario_a_slow_load_shows_progress_and_can_be_cancelled():
+    user = User("wave")
+    running, bars = user.scene, []
+
+    def read_for_ever(path):
+        while True:
+            progress.report("Reading", 0.5)
+            if len(bars) == 3:
+                bars.append(subprocess.run(["xdotool", "key", "Escape"], check=True))
+            time.sleep(0.01)
+
+    opening.read_model = read_for_ever
+    imgui.progress_bar = lambda fraction, *_: bars.append(fraction)
+    user.drop("slow.obj", "")
+    assert bars[:3] == [0.5] * 3
+    assert (user.scene, user.player.notice.text, user.window.is_open) == (running, "Cancelled", True)
 
 
 def scenario_switching_back_end():

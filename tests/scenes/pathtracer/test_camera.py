@@ -12,7 +12,11 @@ GLOW = Material(BLACK, emission=WHITE)
 AHEAD = Camera(
     BLACK, (0, 0, -1), distance=4, fov=np.degrees(2 * np.arctan(0.5))
 )  # a unit high at 1
-LENS = "LensRay ray = through_lens(pinhole_ray(a.xy), a.zw); x.xyz = ray.origin; y.xyz = ray.direction;"
+LENS = """
+    LensRay ray = through_lens(pinhole_ray(a.xy), a.zw);
+    x.xyz = ray.origin;
+    y.xyz = ray.direction;
+"""
 
 
 def rays(probe, runner, pixel):

@@ -59,6 +59,8 @@ def arrangement(kind, random):
     corners = random.uniform(-1, 1, (count, 1, 3)) + random.normal(
         0, 0.1 if count > 4 else 1, (count, 3, 3)
     )
+    if count == 1:
+        corners = np.eye(3)[None]
     if kind == "flat":
         corners[..., 1] = 0.25
     if kind == "coincident":

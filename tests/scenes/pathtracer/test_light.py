@@ -77,7 +77,7 @@ def test_a_white_object_vanishes_under_a_uniform_sky(photograph, material):
     # The far speck gives every case the same shader, which saves compiling.
     speck = Sphere((0, 0, 9), 1e-3, replace(GLASS, alpha_mode="blend"))
     model = Model(spheres=[Sphere(BLACK, 1, material), speck], cameras=[FRONT])
-    radiance = photograph(model, 48, (48, 48), environment="white", bounces=32)
+    radiance = photograph(model, 48, (48, 48), environment="white", bounces=256)
     assert radiance.mean() == pytest.approx(1, abs=0.008)
     np.testing.assert_allclose(radiance.reshape(4, 12, 4, 12, 3).mean(axis=(1, 3)), 1, atol=0.04)
 

@@ -100,7 +100,10 @@ def test_the_sky_is_drawn_as_its_density_says(stage, probe, tmp_path, size):
     sky = np.exp(3 * np.sin(9 * columns) * np.cos(7 * rows)) * (columns < 0.8)
     write_picture(tmp_path / "sky.exr", np.dstack([sky] * 3).astype(np.float32))
     runner = stage(Model(), environment=str(tmp_path / "sky.exr"), sky_rotation=50)
-    body = "x = vec4(sample_sky(a.xy).direction, sample_sky(a.xy).density); y.x = sky_towards(a.xyz).density;"
+    body = """
+        x = vec4(sample_sky(a.xy).direction, sample_sky(a.xy).density);
+        y.x = sky_towards(a.xyz).density;
+    """
     run = probe(runner, body, None)
     drawn = run(uniforms(2))
     assert direction_score(drawn[:, :3], run(sphere_grid(32))[:, 4]) < LIMIT
@@ -140,7 +143,8 @@ def test_punctual_lights_are_drawn_with_the_chances_that_they_report(stage, prob
     body = """
         Surface surface;
         surface.place = Place(vec3(0.0), 0.0);
-        x = vec4(sample_lamps(surface, a.xy, a.zw).direction, sample_lamps(surface, a.xy, a.zw).density);
+        Lamplight light = sample_lamps(surface, a.xy, a.zw);
+        x = vec4(light.direction, light.density);
     """
     drawn = probe(runner, body, uniforms(4))
     is_first = drawn[:, 0] > 0
