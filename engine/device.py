@@ -151,7 +151,7 @@ class Device(ABC):
 
     def buffer(self, nbytes: int) -> Buffer:
         """A new buffer of zeros."""
-        buffer = self._checked_buffer(nbytes)
+        buffer = self.scratch(nbytes)
         buffer.clear()
         return buffer
 
@@ -159,11 +159,12 @@ class Device(ABC):
         """A new buffer that holds an array. No API has empty buffers, so that gives one element."""
         if not len(elements):
             elements = np.zeros((1, *elements.shape[1:]), elements.dtype)
-        buffer = self._checked_buffer(elements.nbytes)
+        buffer = self.scratch(elements.nbytes)
         buffer.write(elements)
         return buffer
 
-    def _checked_buffer(self, nbytes: int) -> Buffer:
+    def scratch(self, nbytes: int) -> Buffer:
+        """A new buffer that may hold anything."""
         if nbytes > self.max_buffer_bytes:
             raise UserError(
                 f"this needs a buffer of {nbytes >> 20:,} MiB, and {self.name} allows "
@@ -182,6 +183,9 @@ class Device(ABC):
 
     @abstractmethod
     def compile(self, source: Source, entry: str) -> Kernel: ...
+
+    def prefetch(self, source: Source, entry: str) -> None:  # noqa: B027
+        """Start compiling a kernel that will be wanted soon, if that can go on meanwhile."""
 
     @abstractmethod
     def stopwatch(self) -> Stopwatch: ...

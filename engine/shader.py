@@ -38,6 +38,11 @@ class Shader:
         self.source = _load(path, tuple((defines or {}).items()), params.glsl() if params else "")
         self._uniforms = params.uniforms() if params else {}
 
+    def prefetch(self) -> None:
+        """Start on all the kernels, for a shader that will soon use them all."""
+        for entry in self.source.kernels:
+            self.device.prefetch(self.source, entry)
+
     def __getattr__(self, entry: str) -> Callable[..., None]:
         if entry not in self.source.kernels:
             raise AttributeError(f"the shader has no `#pragma kernel {entry}`")

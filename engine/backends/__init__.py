@@ -19,6 +19,8 @@ class Compiler(Protocol):
 
     def compile(self, source: Source, entry: str) -> object: ...
 
+    def prefetch(self, source: Source, entry: str) -> None: ...
+
 
 def open_headless(backend: str | None) -> Device:
     """The process's one device of a back end. The default is OpenGL."""

@@ -3,6 +3,7 @@
 import os
 import re
 import sys
+import time
 from collections.abc import Mapping
 from typing import Any
 
@@ -117,6 +118,19 @@ class GLStopwatch(Stopwatch):
         return 1e-9 * int(self._query.elapsed)
 
 
+class WallStopwatch(Stopwatch):
+    """For software GL, which works during the launch itself, and whose queries miss that."""
+
+    def start(self) -> None:
+        self._seconds = -time.perf_counter()
+
+    def stop(self) -> None:
+        self._seconds += time.perf_counter()
+
+    def seconds(self) -> float:
+        return self._seconds
+
+
 class GLDevice(Device):
     backend = "gl"
 
@@ -191,7 +205,7 @@ class GLDevice(Device):
         return GLKernel(program, source)
 
     def stopwatch(self) -> Stopwatch:
-        return GLStopwatch(self.context)
+        return WallStopwatch() if self.is_software else GLStopwatch(self.context)
 
     def finish(self) -> None:
         self.context.finish()

@@ -24,6 +24,8 @@ def run(options: Namespace, demos: Demos) -> None:
             for source in variants:
                 subset.check(source)
                 for entry in source.kernels:
+                    compiler.prefetch(source, entry)
+                for entry in source.kernels:
                     compiler.compile(source, entry)
         print(f"ok  {Path(target).name} on {backends}: {', '.join(variants[0].kernels)}")
 

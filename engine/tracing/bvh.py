@@ -2,6 +2,7 @@
 
 import math
 from dataclasses import dataclass
+from functools import cache
 
 import numpy as np
 
@@ -28,6 +29,17 @@ class Tree:
         return max(4 * math.ceil(self.depth / 4), 8)
 
 
+@cache
+def builders(device: Device) -> tuple[Shader, Shader]:
+    """Asking for them early lets them compile while the boxes are being prepared."""
+    split, widen = (
+        Shader(device, SHADERS / "engine" / f"bvh_{job}.comp") for job in ("split", "widen")
+    )
+    split.prefetch()
+    widen.prefetch()
+    return split, widen
+
+
 def build_tree(device: Device, boxes: Array) -> Tree:
     """`boxes` is float32 [N, 2, 4]: the low corner and then the high one, with w unused."""
     if not len(boxes):
@@ -35,18 +47,18 @@ def build_tree(device: Device, boxes: Array) -> Tree:
     count = len(boxes)
     tree = {
         "boxes": device.buffer_of(boxes),
-        "branches": device.buffer(2 * count * 16),
+        "branches": device.scratch(2 * count * 16),
         "totals": device.buffer(8),
     }
-    tree["branches"].write(np.array([0, count], np.uint32))
+    tree["branches"].write(np.array([0, count, 0, 0], np.uint32))
     return _widen(device, tree, count, _split(device, tree, count))
 
 
 def _split(device: Device, tree: dict[str, Buffer], count: int) -> list[tuple[int, int]]:
     """Grows the binary tree. Gives the start and length of each of its levels."""
-    shader = Shader(device, SHADERS / "engine" / "bvh_split.comp")
-    sizes = {"splits": 48, "bins": 32, "places": 8}
-    work = {name: device.buffer(count * size) for name, size in sizes.items()}
+    shader = builders(device)[0]
+    work = {name: device.buffer(count * size) for name, size in (("bins", 32), ("places", 8))}
+    work["splits"] = device.scratch(count * 48)
     tree["totals"].write(np.array([1], np.uint32))
     levels, total = [(0, 1)], 1
     while total < 2 * count - 1:
@@ -69,18 +81,19 @@ def _split(device: Device, tree: dict[str, Buffer], count: int) -> list[tuple[in
 def _widen(
     device: Device, tree: dict[str, Buffer], count: int, levels: list[tuple[int, int]]
 ) -> Tree:
-    shader = Shader(device, SHADERS / "engine" / "bvh_widen.comp")
+    shader = builders(device)[1]
     sizes = {"bounds": 2 * 32, "costs": 2 * 32, "roots": 4, "order": 4}
-    given = tree | {name: device.buffer(count * size) for name, size in sizes.items()}
+    given = tree | {name: device.scratch(count * size) for name, size in sizes.items()}
     for level in reversed(levels):
         shader.price_branches(level[1:], level=level, **given)
 
     tree["totals"].write(np.array([1, 0], np.uint32))
+    given["roots"].write(np.zeros(1, np.uint32))
     rows, start, total = [], 0, 1
     while start < total:
         progress.report(_TASK, 0.9)
         length = total - start
-        row = device.buffer(length * NODE_BYTES)
+        row = device.scratch(length * NODE_BYTES)
         shader.write_nodes((length,), level=(start, length), level_nodes=row, **given)
         rows.append(row.read(np.uint8))
         start, total = total, int(tree["totals"].read(np.uint32)[0])

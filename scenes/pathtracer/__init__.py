@@ -18,7 +18,7 @@ from engine.formats import models, pictures
 from engine.glsl import Defines, load
 from engine.params import SceneParams, Settings
 from engine.scene import Arrays, Point, Pointer, Start, Workload
-from engine.tracing.bvh import build_tree
+from engine.tracing.bvh import build_tree, builders
 from engine.tracing.lens import Lens
 from engine.tracing.tracer import Tracer
 from scenes.pathtracer import controls, opening, params
@@ -64,6 +64,7 @@ class PathTracer(Tracer):
         self.subject: opening.Subject = self.start.content
         self.extent: Extent = self.subject.extent
         super().setup(arrays)
+        builders(self.device)
 
         def pack() -> tuple[Geometry, Lamps]:
             geometry = Geometry(self.subject.model, self.extent)

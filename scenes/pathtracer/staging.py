@@ -105,7 +105,9 @@ def _framing(model: Model, extent: Extent, up_axis: str, is_room: bool) -> Camer
             around, above = (around, -above) if size.argmin() == 1 else (around + math.pi, above)
     middle = glm.dvec3(*extent.middle)
     frame = (
-        Orbit(middle + upright[2] * extent.radius, middle, up_of(up_axis)).turned(around, above).frame()
+        Orbit(middle + upright[2] * extent.radius, middle, up_of(up_axis))
+        .turned(around, above)
+        .frame()
     )
 
     # The sample of points may have missed the extremes, so each is also pushed out to the bounds.

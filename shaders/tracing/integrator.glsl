@@ -130,12 +130,13 @@ Shadow light_directly(Path path, Surface surface, mat3 frame, Bsdf bsdf) {
     return shadow;
 }
 
-// Ends dim paths at random, and makes up for them in those that go on.
+// Russian roulette ends dim paths at random, and makes up for them in those that go on. Going by
+// the root of the throughput gives less noise for the time than going by the throughput itself.
 float chance_to_survive(Path path) {
     if (path.bounces < param_roulette_after) return 1.0;
     // Throughput dips on entering a solid, but comes back on leaving.
     float ior = HAS_TRANSMISSION != 0 && path.medium != NO_MEDIUM ? materials[path.medium].solid_ior : 1.0;
-    return min(largest(path.throughput) * ior * ior, 1.0);
+    return min(sqrt(largest(path.throughput)) * ior, 1.0);
 }
 
 void bounce(inout Path path, Surface surface, mat3 frame, Bsdf bsdf) {

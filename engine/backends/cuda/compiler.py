@@ -1,7 +1,9 @@
 """Compiles kernels with NVRTC, and keeps them on disk."""
 
 import hashlib
+import os
 import re
+from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import suppress
 from pathlib import Path
 from typing import Any
@@ -49,9 +51,19 @@ class CudaCompiler:
         self.architecture = architecture
         self.cache = platformdirs.user_cache_path("shaderarium", appauthor=False) / "cuda"
         self._header = Path(__file__).with_name(HEADER).read_bytes()
+        self._workers = ThreadPoolExecutor(os.cpu_count())
+        self._started: dict[tuple[Source, str], Future[bytes]] = {}
+
+    def prefetch(self, source: Source, entry: str) -> None:
+        if (source, entry) not in self._started:
+            self._started[source, entry] = self._workers.submit(self._compile, source, entry)
 
     def compile(self, source: Source, entry: str) -> bytes:
         """A cubin whose one kernel is called `launch`."""
+        self.prefetch(source, entry)
+        return progress.in_background("Compiling", self._started.pop((source, entry)).result)
+
+    def _compile(self, source: Source, entry: str) -> bytes:
         subset.check(source)
         code = translate(source, entry).encode()
         options = [*_OPTIONS, f"-arch=sm_{self.architecture}"]
@@ -65,7 +77,7 @@ class CudaCompiler:
             stored = path.read_bytes()
             if _digest(path, stored[_DIGEST_BYTES:]) == stored[:_DIGEST_BYTES]:
                 return stored[_DIGEST_BYTES:]
-        cubin = progress.in_background("Compiling", lambda: self._run_nvrtc(code, options, source))
+        cubin = self._run_nvrtc(code, options, source)
         with suppress(OSError, UserError):  # with nowhere to keep it, compile again next time
             self.cache.mkdir(parents=True, exist_ok=True)
             with replacing(path) as temporary:

@@ -155,6 +155,9 @@ class CudaDevice(Device):
     def compile(self, source: Source, entry: str) -> Kernel:
         return CudaKernel(self._compiler.compile(source, entry), source, entry)
 
+    def prefetch(self, source: Source, entry: str) -> None:
+        self._compiler.prefetch(source, entry)
+
     def stopwatch(self) -> Stopwatch:
         return CudaStopwatch()
 

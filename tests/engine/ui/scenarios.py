@@ -337,7 +337,11 @@ def scenario_a_slow_load_shows_progress_and_can_be_cancelled():
     imgui.progress_bar = lambda fraction, *_: bars.append(fraction)
     user.drop("slow.obj", "")
     assert bars[:3] == [0.5] * 3
-    assert (user.scene, user.player.notice.text, user.window.is_open) == (running, "Cancelled", True)
+    assert (user.scene, user.player.notice.text, user.window.is_open) == (
+        running,
+        "Cancelled",
+        True,
+    )
 
 
 def scenario_switching_back_end():
