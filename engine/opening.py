@@ -18,9 +18,11 @@ def open_file(
         return open_state(path, demos)
     with about(path):
         path.stat()  # a missing file is the likelier mistake, so name that first
-        demo = next((demo for demo in demos.values() if suffix in demo.suffixes), fallback)
+        demo = next((demo for demo in demos.values() if demo.claims(path)), fallback)
         if demo is None:
-            known = ", ".join(suffix for demo in demos.values() for suffix in demo.suffixes)
+            known = ", ".join(
+                dict.fromkeys(each for demo in demos.values() for each in demo.suffixes)
+            )
             raise UserError(f"no demo opens this kind of file (known: {known}, .npz)")
         return demo, replace(demo.open(path), name=path.name)
 

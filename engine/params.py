@@ -38,6 +38,7 @@ class Param:
     canonical: Callable[[str], str] | None
     examples: tuple[str, ...]
     is_automatic: bool
+    resets: tuple[str, ...] | None
 
     def check(self, value: object) -> Value:
         """The value in this parameter's type. Text is parsed as `--set` spells it."""
@@ -104,16 +105,18 @@ def param(
     canonical: Callable[[str], str] | None = None,
     examples: tuple[str, ...] = (),
     automatic: bool = False,
+    resets: tuple[str, ...] | None = None,
 ) -> Any:
     """Declare a field of a `SceneParams` class.
 
     `software_default` replaces the default on software GL. `canonical` validates free text and
     returns its standard spelling, and the panel offers its `examples`. What is opened may bring
-    its own default for an `automatic` parameter. A vector's `limits` are for each component.
+    its own default for an `automatic` parameter. A restart forgets the user's own values for those,
+    or just for those in the groups that it `resets`. A vector's `limits` are for each component.
     """
     declaration = Param(
         "", default, help, group, limits, choices, unit, logarithmic, cost, software_default,
-        canonical, examples, automatic,
+        canonical, examples, automatic, resets,
     )  # fmt: skip
     return dataclasses.field(default=default, metadata={"param": declaration})
 
@@ -164,6 +167,11 @@ class SceneParams:
                 raise unknown("parameter", name, declared)
         checked: dict[str, Any] = {name: declared[name].check(settings[name]) for name in settings}
         return dataclasses.replace(self, **checked)
+
+    def differences(self, other: "SceneParams") -> frozenset[str]:
+        return frozenset(
+            name for name in self.declared() if getattr(self, name) != getattr(other, name)
+        )
 
     def settings(self) -> dict[str, Value]:
         return {name: getattr(self, name) for name in self.declared()}

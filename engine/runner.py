@@ -1,7 +1,7 @@
 """Runs one demo. The window, the commands and the tests all drive this class."""
 
 import time
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from contextlib import nullcontext
 from dataclasses import replace
 from pathlib import Path
@@ -64,7 +64,10 @@ class Runner:
         self.demo = demo
         self.seed = (start.seed or 0) if seed is None else seed
         self._plain_defaults = demo.Params.defaults(device.is_software)
-        chosen = {**start.settings, **(settings or {})}
+        saved, asked = self._plain_defaults.updated(start.settings), dict(settings or {})
+        overridden = saved.updated(asked).differences(saved) & start.settings.keys()
+        stale = _reset_by(overridden, saved)
+        chosen = {name: start.settings[name] for name in start.settings.keys() - stale} | asked
         self.scene = self._begin(self._plain_defaults, chosen, start, device)
         self._canvas: Canvas | None = None
 
@@ -105,6 +108,9 @@ class Runner:
             scene = self.demo(device, params.updated({**start.suggested, **fixed}), self.seed)
             scene.start, scene.steps = start, start.steps
             scene.setup(start.arrays)
+            while revised := _news(scene.review(fixed), fixed, scene.params):
+                scene.start = replace(scene.start, suggested={**scene.start.suggested, **revised})
+                _adapt(scene, scene.params.updated(revised))
         return scene
 
     def restart(self) -> None:
@@ -135,20 +141,19 @@ class Runner:
     def update(self, settings: Mapping[str, object]) -> None:
         """Change parameters, at the cost that each declares."""
         old, new = self.params, self.params.updated(settings)
-        changed = frozenset(name for name in settings if getattr(old, name) != getattr(new, name))
+        changed = new.differences(old)
         if restarting := {name for name in changed if new.declared()[name].cost is Cost.RESTART}:
-            self._restart(settings, self.start if restarting <= self.start.survives else Start())
+            stale = _reset_by(restarting, old)
+            own = {
+                name: value
+                for name, value in old.settings().items()
+                if name not in stale and value != self.default_of(name)
+            }
+            self._restart(
+                {**own, **settings}, self.start if restarting <= self.start.survives else Start()
+            )
         elif changed:
-            try:
-                self._set_params(new)
-                self.scene.adapt(changed)
-            except BaseException:
-                self._set_params(old)
-                raise
-
-    def _set_params(self, params: SceneParams) -> None:
-        self.scene.params = params
-        self.scene.forget_shader()
+            _adapt(self.scene, new)
 
     def step(self, count: int) -> None:
         """Queue steps on the GPU, without waiting for them."""
@@ -201,6 +206,38 @@ class Runner:
         else:
             with replacing(path) as temporary:
                 temporary.write_text(self.scene.export(), encoding="utf-8")
+
+
+def _reset_by(names: Iterable[str], params: SceneParams) -> set[str]:
+    """The automatic parameters whose values mean nothing once these have changed."""
+    declared = params.declared()
+    return {
+        other.name
+        for cause in map(declared.__getitem__, names)
+        for other in declared.values()
+        if cause.cost is Cost.RESTART and other.is_automatic
+        if cause.resets is None or other.group in cause.resets
+    }
+
+
+def _news(suggested: Settings, fixed: Settings, params: SceneParams) -> Settings:
+    return {
+        name: value
+        for name, value in suggested.items()
+        if name not in fixed and value != getattr(params, name)
+    }
+
+
+def _adapt(scene: Scene, params: SceneParams) -> None:
+    old = scene.params
+    try:
+        scene.params = params
+        scene.forget_shader()
+        scene.adapt(params.differences(old))
+    except BaseException:
+        scene.params = old
+        scene.forget_shader()
+        raise
 
 
 def check_output_kind(demo: type[Scene], path: Path) -> None:

@@ -98,6 +98,15 @@ class Chart:
 
 
 @dataclass(frozen=True)
+class Frames:
+    """Makes a benchmark count whole frames of the window, each after a change of settings."""
+
+    aspect: float
+    steps: int
+    before_each: Callable[[Any], Settings]
+
+
+@dataclass(frozen=True)
 class Workload:
     """A benchmark: settings, random starting arrays, and an independent check of the answer."""
 
@@ -110,6 +119,7 @@ class Workload:
     peer: str = ""
     peer_rate: float | None = None  # measured on an H100
     content: Callable[[], Any] | None = None  # for the `Start`
+    frames: Frames | None = None
 
 
 class Scene(ABC):
@@ -207,7 +217,11 @@ class Scene(ABC):
         return {}
 
     def point(self, pointer: Pointer | None) -> Settings | None:
-        """Apply the mouse, or its absence. May return settings to change, as may `home`."""
+        """Apply the mouse, or its absence. May return settings to change, as may the next two."""
+        return None
+
+    def tick(self, seconds: float) -> Settings | None:
+        """Move on by a frame of the window, for what goes by the clock and not by steps."""
         return None
 
     def home(self) -> Settings | None:
@@ -225,6 +239,15 @@ class Scene(ABC):
     def useful_limits(self) -> Mapping[str, tuple[float, float]]:
         """For the sliders of parameters whose scale depends on what is open."""
         return {}
+
+    def review(self, chosen: Settings) -> Settings:
+        """Revise the start's suggestions, once set up with them. It is asked until none is new."""
+        return {}
+
+    @classmethod
+    def claims(cls, path: Path) -> bool:
+        """Whether a file is for this demo, when the user names none."""
+        return path.suffix.lower() in cls.suffixes
 
     @classmethod
     def open(cls, path: Path) -> Start:

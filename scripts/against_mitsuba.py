@@ -97,9 +97,8 @@ def main() -> None:
         runner.run(4 * SAMPLES)  # an idle GPU is slow at first
         cost, mean = measure("Shaderarium", partial(our_picture, runner))
         gains = ", ".join(f"{theirs / cost:.1f}" for theirs, _ in results)
-        print(
-            f"  {gains} times sooner; the means differ by {mean.mean() / results[0][1].mean() - 1:.3%}"
-        )
+        difference = mean.mean() / results[0][1].mean() - 1
+        print(f"  {gains} times sooner; the means differ by {difference:.3%}")
 
 
 if __name__ == "__main__":

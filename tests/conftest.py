@@ -73,7 +73,14 @@ def stage(device):
 
     def stage(model, size=(16, 16), seed=0, **settings):
         start = Start(content=Subject(model))
-        runner = Runner(PathTracer, device, {"environment": "none"} | settings, seed, start)
+        # The GPU's default is tested on software too, wherever its paths are short enough.
+        mode = (
+            "wavefront"
+            if device.is_software and settings.get("bounces", 0) > 32
+            else "single-kernel"
+        )
+        plain = {"environment": "none", "exposure": 0, "mode": mode}
+        runner = Runner(PathTracer, device, plain | settings, seed, start)
         runner.scene.resize(size)
         return runner
 

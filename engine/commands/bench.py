@@ -4,16 +4,18 @@ import json
 import statistics
 import time
 from argparse import Namespace
+from collections.abc import Callable
 from dataclasses import asdict, dataclass, replace
+from functools import partial
 
 import numpy as np
 
 from engine.backends import open_each, open_headless
 from engine.commands.arguments import find_demo
 from engine.commands.terminal import print_table, progress_bar
-from engine.device import Device
+from engine.device import Device, Size
 from engine.runner import Runner
-from engine.scene import Demos, Scene, Start, Workload
+from engine.scene import Demos, Frames, Scene, Start, Workload
 
 CHECKED_STEPS = 77  # several whole dispatches and a part of one
 WARM_UP_SECONDS = 1.0
@@ -69,30 +71,42 @@ def _cells(row: list[Result]) -> list[str]:
 def measure(demo: type[Scene], workload: Workload, device: Device) -> Result:
     if device.is_software:
         workload = replace(workload, side=workload.side // SOFTWARE_SHRINK)
-    name = f"{workload.name}, {workload.side}x{workload.side}"
+    frames = workload.frames
+    size = workload.side, round(workload.side / frames.aspect) if frames else workload.side
+    name = f"{workload.name}, {size[0]}x{size[1]}"
     before = workload.arrays(np.random.default_rng(0), workload.side)
     content = workload.content() if workload.content else None
     start = Start(name, before, demo.plain, content=content)
     runner = Runner(demo, device, workload.settings, start=start)
-    runner.scene.resize((workload.side, workload.side))
+    runner.scene.resize(size)
     runner.run(CHECKED_STEPS)
     if not workload.is_right(runner.params, before, runner.scene.state(), CHECKED_STEPS):
         raise SystemExit(f"shaderarium: {demo.name} ({name}) gave a wrong answer on {device.name}")
-    rate = runner.scene.work_per_step * steps_per_second(runner)
+    if frames:
+        unit, rate = "frames", _per_second(partial(_play, runner, frames, size), device)
+    else:
+        unit, rate = demo.unit, runner.scene.work_per_step * _per_second(runner.step, device)
     peer = workload.peer or None
     return Result(
-        demo.name, name, device.backend, device.name, demo.unit, rate, peer, workload.peer_rate
+        demo.name, name, device.backend, device.name, unit, rate, peer, workload.peer_rate
     )
 
 
-def steps_per_second(runner: Runner) -> float:
-    def seconds(steps: int) -> float:
+def _play(runner: Runner, frames: Frames, size: Size, count: int) -> None:
+    for _ in range(count):
+        runner.update(frames.before_each(runner.scene))
+        runner.step(frames.steps)
+        runner.draw(size, is_preview=True)
+
+
+def _per_second(work: Callable[[int], None], device: Device) -> float:
+    def seconds(count: int) -> float:
         began = time.perf_counter()
-        runner.step(steps)
-        runner.device.finish()
+        work(count)
+        device.finish()
         return time.perf_counter() - began
 
-    steps, warm_at = 48, time.perf_counter() + WARM_UP_SECONDS
-    while (is_short := seconds(steps) < SAMPLE_SECONDS) or time.perf_counter() < warm_at:
-        steps *= 2 if is_short else 1
-    return steps / statistics.median(seconds(steps) for _ in range(SAMPLES))
+    count, warm_at = 3 if device.is_software else 48, time.perf_counter() + WARM_UP_SECONDS
+    while (is_short := seconds(count) < SAMPLE_SECONDS) or time.perf_counter() < warm_at:
+        count *= 2 if is_short else 1
+    return count / statistics.median(seconds(count) for _ in range(SAMPLES))

@@ -1,6 +1,5 @@
 """An environment map on the GPU, with the tables that lib/sky.glsl draws directions from."""
 
-import os
 from functools import lru_cache
 from pathlib import Path
 from typing import Any
@@ -9,10 +8,11 @@ import numpy as np
 
 from engine import progress
 from engine.device import Array, Device
-from engine.errors import UserError, unknown
+from engine.errors import UserError
 from engine.formats.files import about
 from engine.formats.pictures import read_light
 from engine.tracing.alias import ALIAS_SLOT, alias_tables
+from engine.tracing.provenance import checksum
 from engine.tracing.skies import SKIES
 
 NONE = "none"
@@ -23,21 +23,13 @@ _MOST_CELLS = 1024, 512  # more would leave a float32 too few bits for the alias
 _LEAST_SHARE = 0.01  # of the mean, so that even the darkest direction is sometimes drawn
 
 
-def canonical_name(text: str) -> str:
-    """A built-in name, or an absolute path."""
-    if text.lower() in NAMES:
-        return text.lower()
-    if not Path(text).suffix:
-        raise unknown("environment", text, NAMES)
-    return os.path.abspath(os.path.expanduser(text))
-
-
 class Environment:
     def __init__(self, device: Device, name: str) -> None:
         light, cells, grid, self.mean_radiance = progress.in_background(
             "Preparing the sky",
             lambda: _built_in(name) if name in NAMES else _from_file(Path(name)),
         )
+        self.checksum = None if name in NAMES else checksum(light)
         self.resources: dict[str, Any] = {
             "sky": device.image_of(light, "rgba32f", repeat=True),
             "sky_cells": device.buffer_of(cells),

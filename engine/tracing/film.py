@@ -19,7 +19,8 @@ class Exposure:
     samples: int = 0
     guide_samples: int = 0
     is_surveyed: bool = False
-    denoised_samples: int = 0  # behind `Film.clean`
+    is_carried: bool = False  # by a window that steadies its picture
+    denoised_samples: int | None = None  # behind `Film.clean`
     previews: int = 0
     previewed_samples: int = 0
 
@@ -69,7 +70,8 @@ class Film:
             if exposure is now:
                 now.denoised_samples = samples
                 self.clean.write(future.result())
-        is_due = now.samples > now.denoised_samples * (1 if is_paused else _GROWTH)
+        done = now.denoised_samples
+        is_due = done is None or now.samples > done * (1 if is_paused else _GROWTH)
         if is_due and not self._job and now.previews >= _STILL_FRAMES:
             snapshot = self._snapshot()
             self._job = progress.begin(lambda: denoised(*snapshot)), now, now.samples

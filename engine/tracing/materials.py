@@ -50,6 +50,7 @@ class MaterialTable:
             "HAS_TRANSMISSION": any_has("transmission"),
             "HAS_MAPS": any_has(*_MAPS),
             "HAS_RARE_MAPS": any_has(*_RARE_MAPS),
+            "HAS_SHADING_NORMALS": any_has("normal_map"),
             "HAS_UNLIT": any_has("is_unlit"),
             "HAS_ALPHA": any(each.alpha_mode != "opaque" for each in self.numbers),
         }

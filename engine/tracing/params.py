@@ -1,8 +1,22 @@
 """The parameters that every tracer has."""
 
+import os
+from functools import partial
+from pathlib import Path
+
+from engine.errors import unknown
 from engine.params import Cost, SceneParams, pace, param
 from engine.scene import TONE_CURVES
 from engine.tracing import environment
+
+
+def picture_path(text: str, names: tuple[str, ...] = ("none",)) -> str:
+    """One of the built-in names, or an absolute path."""
+    if text.lower() in names:
+        return text.lower()
+    if not Path(text).suffix:
+        raise unknown("picture", text, names)
+    return os.path.abspath(os.path.expanduser(text))
 
 
 class TracerParams(SceneParams):
@@ -13,7 +27,7 @@ class TracerParams(SceneParams):
         "The sky: a built-in one, or a picture in latitude and longitude, such as an HDR or EXR",
         group="Light",
         cost=Cost.CLEAR,
-        canonical=environment.canonical_name,
+        canonical=partial(picture_path, names=environment.NAMES),
         examples=environment.NAMES,
         automatic=True,
     )
@@ -23,7 +37,7 @@ class TracerParams(SceneParams):
     )  # fmt: skip
     sky_strength: float = param(
         1.0, "Multiplies the sky's light",
-        group="Light", limits=(0, 1e6), cost=Cost.CLEAR, automatic=True,
+        group="Light", limits=(0, 1e20), cost=Cost.CLEAR, automatic=True,
     )  # fmt: skip
 
     exposure: float = param(
@@ -58,7 +72,7 @@ class TracerParams(SceneParams):
     )  # fmt: skip
     mode: str = param(
         "single-kernel", "Whole paths in one kernel, or a kernel for each stage of each bounce",
-        group="Method", choices=("single-kernel", "wavefront"),
+        group="Method", choices=("single-kernel", "wavefront"), software_default="wavefront",
     )  # fmt: skip
     compaction: bool = param(
         True, "Wavefront: drop finished paths after each bounce", group="Method"

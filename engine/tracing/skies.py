@@ -135,10 +135,50 @@ def overcast() -> Array:
     return _add_ground(sky, (0.19, 0.19, 0.16))
 
 
+def sphere_noise(shape: tuple[int, int], seed: int, coarsest: float) -> Array:
+    """Seamless clouds of unit variance: plane waves, from `coarsest` radians a radius up."""
+    random, count = np.random.default_rng(seed), 72
+    fineness = np.geomspace(1, 16, count)
+    waves = random.normal(size=(count, 3))
+    waves *= (coarsest * fineness / np.linalg.norm(waves, axis=1))[:, None]
+    down = (np.arange(shape[0])[:, None] + 0.5) * np.pi / shape[0]
+    around = (np.arange(shape[1]) + 0.5) * 2 * np.pi / shape[1]
+    directions = np.dstack(
+        np.broadcast_arrays(
+            np.sin(down) * np.sin(around), np.cos(down), np.sin(down) * np.cos(around)
+        )
+    )
+    phases = directions.astype(np.float32) @ waves.T.astype(np.float32) + random.uniform(
+        0, 7, count
+    ).astype(np.float32)
+    weights = fineness**-0.8
+    return np.asarray(
+        np.sin(phases) @ (weights / np.sqrt((weights**2).sum() / 2)).astype(np.float32)
+    )
+
+
+def stars() -> Array:
+    """A night with a milky way. It is finer than the other skies, to keep stars small."""
+    random, count, fineness = np.random.default_rng(0), 30_000, 3
+    clouds = sphere_noise((_HEIGHT // 2, _WIDTH // 2), 2, 9).repeat(2, axis=0).repeat(2, axis=1)
+    band = np.exp(-((_cosines(55, 35) + 0.03 * clouds) ** 2) / 0.03)
+    sky = _gradient({0: (0.006, 0.008, 0.018)})
+    _add_light(sky, band * np.exp(0.5 * clouds), (0.024, 0.022, 0.036))
+    sky = sky.repeat(fineness, axis=0).repeat(fineness, axis=1)
+
+    rows = (np.arccos(random.uniform(-1, 1, count)) / np.pi * len(sky)).astype(int)
+    columns = random.integers(0, sky.shape[1], count)
+    is_kept = random.random(count) < 0.35 + band[rows // fineness, columns // fineness]
+    brightness = 0.05 * random.uniform(0.004, 1, count) ** -0.9 * is_kept
+    warmth = random.normal(0, 0.22, (count, 1))
+    np.add.at(sky, (rows, columns), brightness[:, None] * np.exp(warmth * (1, 0, -1)))
+    return sky
+
+
 def white() -> Array:
     return np.ones((4, 8, 3), np.float32)
 
 
 SKIES: Mapping[str, Callable[[], Array]] = {
-    sky.__name__: sky for sky in (studio, day, sunset, overcast, white)
+    sky.__name__: sky for sky in (studio, day, sunset, overcast, stars, white)
 }

@@ -3,9 +3,13 @@
 A subclass supplies a space: a shader that answers tracing/space.glsl, and that shader's resources.
 """
 
+import os
+import re
 from abc import abstractmethod
-from collections.abc import Iterator, Mapping, Sequence
-from typing import Any
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from dataclasses import replace
+from pathlib import Path
+from typing import Any, ClassVar
 
 import numpy as np
 from pyglm import glm
@@ -13,21 +17,23 @@ from pyglm import glm
 from engine import progress
 from engine.device import Array, Image, Size
 from engine.errors import UserError
-from engine.glsl import SHADERS, Defines
+from engine.glsl import SHADERS, Defines, load
 from engine.params import Cost
-from engine.scene import DEFAULT_SIZE, Arrays, Scene, Tone
+from engine.scene import DEFAULT_SIZE, Arrays, Scene, Start, Tone
 from engine.shader import Shader
 from engine.tracing import denoise, wavefront
 from engine.tracing.environment import Environment
 from engine.tracing.film import Film
 from engine.tracing.lens import Lens
 from engine.tracing.params import TracerParams
+from engine.tracing.provenance import checksum
 
 _BOUNCES_PER_DISPATCH = 1 << 27  # well under a GPU's watchdog
 _LEAST_PIXELS_PER_DISPATCH = 1 << 18
 _THREADS = 1 << 17  # more than the largest GPU runs at once
 _WAVEFRONT_PATHS = 1 << 20
-_SOFTWARE_BOUNCES = 32  # in one kernel, under llvmpipe's limit on loops
+# llvmpipe ends a thread's loops after 65,535 turns in all, so there each thread traces one path.
+_SOFTWARE_SAMPLES, _SOFTWARE_PIXELS = 1, _THREADS
 _GUIDE_SAMPLES = 4, 256  # as many as the light has, within these
 _SKY_CHANCES = 0.2, 0.9  # a guess at power can be far off, as in a room with the sky outside
 _SHOWING = {"light": 0, "albedos": 0, "normals": 1, "cost": 2}
@@ -37,6 +43,7 @@ class Tracer(Scene):
     unit = "samples"
     state_names = frozenset({"radiance"})
     slowest_frame = 1 / 30
+    hit_bytes: ClassVar[int] = 16  # the size of the space's struct Hit
 
     params: TracerParams
 
@@ -51,10 +58,25 @@ class Tracer(Scene):
     def lamp_radiance(self) -> float:
         """The radiance of a sky that would light the scene about as well as its lamps do."""
 
-    @property
     @abstractmethod
+    def source(self) -> tuple[Path | None, object]:
+        """The user's file, if any, and all of the user's that light meets, for a checksum."""
+
+    @property
     def scale(self) -> float:
         """The shader's units of length for each of the user's."""
+        return 1.0
+
+    @classmethod
+    def open(cls, path: Path) -> Start:
+        """Reading waits for `complete`, by when there is a window to show its progress."""
+        return Start(content=Path(os.path.abspath(path)))
+
+    @classmethod
+    def defines_to_check(cls) -> Sequence[Defines]:
+        """Features are tested by `if`, not `#if`, so one variant has all the code."""
+        text = load(cls.shader_path(), {}).text
+        return [dict.fromkeys(re.findall(r"\bHAS_(?!SUBGROUPS)\w+(?= [=!]= 0)", text), 1)]
 
     def setup(self, arrays: Arrays) -> None:
         if self.params.denoise:
@@ -62,15 +84,18 @@ class Tracer(Scene):
         self.environment = Environment(self.device, self.params.environment)
         self._film: Film | None = None
         self._size = DEFAULT_SIZE
-        self._is_restored = False  # while so, the film keeps the size that it was saved at
+        self.is_restored = False  # while so, the film keeps the size that it was saved at
+        self._saved_size: Size | None = None  # of a saved picture that a resize has dropped
         self._last_count = 1
         self._given: dict[str, Any] | None = None
         self._wavefront: wavefront.Wavefront | None = None
         self._pixels_taken = self.device.buffer(4)
         self._viewer = Shader(self.device, SHADERS / "engine" / "film.comp")
 
-    def restore(self, arrays: Arrays, is_same_scene: bool) -> None:
+    def restore(self, arrays: Arrays) -> None:
         """Show a saved picture. New samples join it only if they would be of the same thing."""
+        if "radiance" not in arrays:
+            return
         radiance = arrays["radiance"]
         if radiance.ndim != 3 or radiance.shape[2] != 3 or not radiance.size:
             raise UserError(
@@ -83,15 +108,25 @@ class Tracer(Scene):
             raise UserError("'samples' must be one whole number from 0 up")
         self.resize((radiance.shape[1], radiance.shape[0]))
         self.film.light.write(np.dstack([radiance, np.ones(radiance.shape[:2], np.float32)]))
-        self._is_restored = True
-        saved = self.params.updated(self.start.settings)
-        changed = {
-            name for name in saved.declared() if getattr(saved, name) != getattr(self.params, name)
-        }
-        if is_same_scene and self.start.seed == self.seed and not self._clears(changed):
+        self.is_restored = True
+        changed = self.params.updated(self.start.settings).differences(self.params)
+        if not np.array_equal(arrays.get("checksum", -1), self._checksum()):
+            reason = "its model or one of its pictures has changed"
+        elif self.start.seed != self.seed or self.clears(changed):
+            reason = "the settings have changed"
+        else:
             self.film.exposure.samples = int(samples)
+            return
+        if samples:
+            self.warn(f"{reason}, so new samples will replace its picture")
 
-    def _clears(self, changed: frozenset[str] | set[str]) -> bool:
+    def warn(self, text: str) -> None:
+        self.start = replace(self.start, warnings=[*self.start.warnings, text])
+
+    def _checksum(self) -> int:
+        return checksum([self.source()[1], self.environment.checksum])
+
+    def clears(self, changed: frozenset[str]) -> bool:
         return any(self.params.declared()[name].cost is not Cost.LIVE for name in changed)
 
     def adapt(self, changed: frozenset[str]) -> None:
@@ -101,26 +136,29 @@ class Tracer(Scene):
             self.environment = Environment(self.device, self.params.environment)
         if self.params.mode != "wavefront":
             self._wavefront = None
-        if self._clears(changed):
-            self._given, self._is_restored = None, False
+        if "pixel_size" in changed:
+            self.is_restored = False
+        if self.clears(changed):
+            self._given, self.is_restored = None, False
             if self._film:
                 self._film.clear()
 
     def inherit_view(self, old: "Tracer", is_same_run: bool = False) -> None:
         if is_same_run:
-            self._is_restored = old._is_restored
-        elif not self._is_restored:
+            self.is_restored = old.is_restored
+        elif not self.is_restored:
             self.resize(old._size)
 
     def picture_size(self, window: Size | None) -> Size:
-        if self._is_restored or window is None:
+        if self.is_restored or window is None:
             return self._size
         coarseness = self.params.pixel_size
         return -(-window[0] // coarseness), -(-window[1] // coarseness)
 
     def resize(self, size: Size) -> None:
         if size != self._size:
-            self._size, self._film, self._given, self._is_restored = size, None, None, False
+            self._saved_size = self._size if self.is_restored else None
+            self._size, self._film, self._given, self.is_restored = size, None, None, False
 
     @property
     def film(self) -> Film:
@@ -141,13 +179,13 @@ class Tracer(Scene):
             is_choice = sky > 0 and lamps > 0
             chance = np.clip(sky / (sky + lamps), *_SKY_CHANCES) if is_choice else sky > 0
             self._given = {
-                **self.space(),
                 **self.environment.resources,
                 **self.lens().uniforms(self._size),
                 "sky_strength": self.params.sky_strength,
                 "sky_chance": float(chance),
                 "seed": self.seed & 0xFFFFFFFF,
                 "film": self.film.light,
+                **self.space(),
             }
         return self._given
 
@@ -155,7 +193,7 @@ class Tracer(Scene):
         """Resources for each part of `count` samples of every pixel, at most `most` at a time."""
         width, height = self._size
         pixels = width * -(-height // 4) * 4  # as accumulate.glsl numbers them
-        together = 1 if self.device.is_software else max(most // pixels, 1)
+        together = _SOFTWARE_SAMPLES if self.device.is_software else max(most // pixels, 1)
         for sample in range(first, first + count, together):
             samples = sample, min(together, first + count - sample)
             for pixel in range(0, pixels, most):
@@ -169,27 +207,31 @@ class Tracer(Scene):
         return max(_BOUNCES_PER_DISPATCH // (self.params.bounces + 1), _LEAST_PIXELS_PER_DISPATCH)
 
     def step(self, count: int) -> None:
-        is_long = self.device.is_software and self.params.bounces > _SOFTWARE_BOUNCES
         first = self.film.exposure.samples
-        if self.params.mode == "wavefront" or is_long:
+        if self.params.mode == "wavefront":
             self._trace_wavefront(first, count)
         else:
             self._trace_whole_paths(first, count)
         self.film.exposure.samples += count
-        self._last_count = count
+        self._last_count, self._saved_size = count, None
 
     def _trace_whole_paths(self, first: int, count: int) -> None:
-        most = _THREADS if self.device.is_software else self._samples_per_dispatch
+        most = _SOFTWARE_PIXELS if self.device.is_software else self._samples_per_dispatch
         for given in self._dispatches(first, count, most):
             self._pixels_taken.clear()
             threads = min(given["pixels"][1], _THREADS)
             self.shader.trace((threads,), pixels_taken=self._pixels_taken, **given)
+            if self.device.is_software and self._pixels_taken.read(np.uint32) < given["pixels"][1]:
+                self.film.clear()
+                raise UserError(
+                    "software GL cannot trace paths this long in one kernel; set mode=wavefront"
+                )
 
     def _trace_wavefront(self, first: int, count: int) -> None:
         params = self.params
         capacity = min(self._size[0] * (self._size[1] + 3), _WAVEFRONT_PATHS)
         if not self._wavefront or self._wavefront.capacity != capacity:
-            self._wavefront = wavefront.Wavefront(self.device, capacity)
+            self._wavefront = wavefront.Wavefront(self.device, capacity, self.hit_bytes)
         for sample in range(first, first + count):
             for given in self._dispatches(sample, 1, capacity):
                 self._wavefront.trace(
@@ -210,7 +252,7 @@ class Tracer(Scene):
         exposure.guide_samples = first + count
         return self.film.guides
 
-    def _survey(self) -> Image:
+    def survey(self) -> Image:
         if not self.film.exposure.is_surveyed:
             for given in self._dispatches(0, 1, self._samples_per_dispatch):
                 self.shader.trace_survey(given["pixels"][1:], survey=self.film.survey, **given)
@@ -219,40 +261,59 @@ class Tracer(Scene):
 
     def depths(self) -> Array:
         """Along the view, in the shader's units, at each pixel's centre. 0 where there is sky."""
-        return self._survey().read()[..., 0]
+        return self.survey().read()[..., 0]
+
+    def trial(self, size: Size, samples: int) -> tuple[Array, Array]:
+        """A small picture's radiance, and where it shows one of the scene's shapes."""
+        wanted = self._size
+        self.resize(size)
+        self.step(samples)
+        radiance, is_surface = self.film.light.read()[..., :3], self.survey().read()[..., 2] < 2**31
+        self.resize(wanted)
+        return radiance, is_surface
 
     def draw(self, target: Image) -> None:
         exposure = self.film.exposure
-        if self._shows_denoised and exposure.denoised_samples < exposure.samples:
+        if self._shows_denoised and exposure.denoised_samples != exposure.samples:
             self._guides()
             self.film.denoise()
-        self._show(target, _GUIDE_SAMPLES[1])
+        self._show(target, self._light, _GUIDE_SAMPLES[1])
 
     def preview(self, target: Image) -> None:
         if self._shows_denoised:
             self._guides(self._last_count)
             self.film.denoise_meanwhile()
-        elif not self.film.exposure.samples and not self._is_restored:
+        elif self._is_blank:
             self.step(1)  # or a paused window would go black at each change
-        self._show(target, self._last_count)
+        self._show(target, self.light_to_preview, self._last_count)
+
+    def light_to_preview(self) -> Image:
+        return self._light()
+
+    @property
+    def _is_blank(self) -> bool:
+        return not self.film.exposure.samples and not self.is_restored
 
     @property
     def _shows_denoised(self) -> bool:
-        return (
-            self.params.denoise and self.params.view == "light" and self.film.exposure.samples > 0
-        )
+        return self.params.denoise and self.params.view == "light" and not self._is_blank
 
-    def _show(self, target: Image, most_new_guides: int) -> None:
+    def _show(self, target: Image, light: Callable[[], Image], most_new_guides: int) -> None:
         view = self.params.view
         if view == "light":
-            is_clean = self._shows_denoised and self.film.exposure.denoised_samples
-            source = self.film.clean if is_clean else self._light()
+            is_clean = self._shows_denoised and self.film.exposure.denoised_samples is not None
+            source = self.film.clean if is_clean else light()
         else:
-            source = self._survey() if view == "cost" else self._guides(most_new_guides)[view]
+            source = self.survey() if view == "cost" else self._guides(most_new_guides)[view]
         self._viewer.show(target.size, picture=target, source=source, showing=_SHOWING[view])
 
     def _light(self) -> Image:
-        if not self.film.exposure.samples and not self._is_restored:
+        if self._is_blank:
+            if self._saved_size:
+                width, height = self._saved_size
+                raise UserError(
+                    f"the saved picture is {width}x{height}; another size needs new samples"
+                )
             self.film.light.clear()
         return self.film.light
 
@@ -261,7 +322,7 @@ class Tracer(Scene):
         self._viewer.mark_focus(
             target.size,
             picture=target,
-            source=self._survey(),
+            source=self.survey(),
             white=2**-self.tone.exposure,
             grid_step=max(glm.length(lens.focus_point) * lens.film_height / 8, 1e-12),
             **lens.uniforms(target.size),
@@ -277,22 +338,31 @@ class Tracer(Scene):
         return {"albedo": albedo, "normal": normal, "depth": self.depths() / np.float32(self.scale)}
 
     def state(self) -> Arrays:
-        radiance = self._light().read()[..., :3]
-        return {"radiance": radiance, "samples": np.array(self.film.exposure.samples)}
+        path = self.source()[0]
+        return {
+            "radiance": self._light().read()[..., :3],
+            "samples": np.array(self.film.exposure.samples),
+            "checksum": np.array(self._checksum(), np.uint32),
+            **({"model": np.array(str(path))} if path else {}),
+        }
 
     def readouts(self) -> Mapping[str, str]:
         exposure = self.film.exposure
         figures = {"Samples": f"{exposure.samples:,}"}
-        return figures | (
-            {"Denoised at": f"{exposure.denoised_samples:,}"} if self.params.denoise else {}
-        )
+        if self.params.denoise:
+            figures["Denoised at"] = f"{exposure.denoised_samples or 0:,}"
+        return figures
 
     def watched_passes(self) -> Mapping[str, Sequence[str]]:
         return wavefront.PASSES if self.params.mode == "wavefront" else {}
 
     def useful_limits(self) -> Mapping[str, tuple[float, float]]:
-        usual = round(float(self.start.suggested.get("exposure", 0.0)))  # type: ignore[arg-type]
-        return {"sky_strength": (0, 4), "exposure": (usual - 6, usual + 6)}
+        usual = self.params.updated(self.start.suggested)
+        stops = round(usual.exposure)
+        return {
+            "sky_strength": (0, 4 * usual.sky_strength or 4),
+            "exposure": (stops - 6, stops + 6),
+        }
 
     @property
     def work_per_step(self) -> int:

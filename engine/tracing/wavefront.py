@@ -16,15 +16,15 @@ PASSES = {
     "Sorting": ("sort_count", "sort_offsets", "sort_place"),
 }
 
-_RECORD_BYTES = {"paths": 80, "hits": 16, "shadows": 48}
 _SORTING_KEYS = 64
 _BOUNCES_UNCHECKED = 8  # asking whether any path still lives waits for the GPU
 
 
 class Wavefront:
-    def __init__(self, device: Device, capacity: int) -> None:
+    def __init__(self, device: Device, capacity: int, hit_bytes: int) -> None:
         self.capacity = capacity
-        self._pool = {name: device.buffer(capacity * size) for name, size in _RECORD_BYTES.items()}
+        sizes = {"paths": 80, "hits": hit_bytes, "shadows": 48}
+        self._pool = {name: device.buffer(capacity * size) for name, size in sizes.items()}
         self._queues = PingPong(*(device.buffer(4 * (1 + capacity + _SORTING_KEYS)) for _ in "ab"))
 
     def trace(

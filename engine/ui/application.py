@@ -52,6 +52,7 @@ class Application:
         self.shows_help = False
         self._panel = Panel(self._texture_of)
         self._picture: Image | None = None
+        self._had_popup = False
         self._bindings = {
             "pause": Binding(("Space", "K"), "Pause or play", player.toggle_pause),
             "step": Binding((".",), "Take one step", player.step_once),
@@ -75,7 +76,9 @@ class Application:
             return
         player.picture_size = player.runner.scene.picture_size(window.size)
         if window.dropped:
-            player.open(window.dropped[0])
+            # A model is often dragged along with its textures and buffers.
+            own = {suffix for demo in player.demos.values() for suffix in demo.suffixes}
+            player.open(max(window.dropped, key=lambda path: path.suffix.lower() in own))
             window.dropped.clear()
         bindings = {name: unclaimed(binding, player) for name, binding in self._bindings.items()}
         own_bindings = list(demo_bindings(player))
@@ -89,6 +92,7 @@ class Application:
             self._draw_help(own_bindings, list(bindings.values()))
         self.dialog.draw()
         overlays.draw_notice(player)
+        self._had_popup = imgui.is_popup_open("", imgui.PopupFlags_.any_popup)
 
         with player.reporting():
             self._picture = player.frame(imgui.get_io().delta_time)
@@ -152,7 +156,9 @@ class Application:
     def _ask_open(self) -> None:
         suffixes = [suffix for demo in self.player.demos.values() for suffix in demo.suffixes]
         attachments = self.player.runner.demo.attachments
-        self.dialog.ask("Open", [*suffixes, *attachments, ".npz"], self.player.open)
+        self.dialog.ask(
+            "Open", list(dict.fromkeys([*suffixes, *attachments, ".npz"])), self.player.open
+        )
 
     def _ask_save(self) -> None:
         demo = self.player.runner.demo
@@ -177,10 +183,12 @@ class Application:
     def _go_back(self) -> None:
         if self.shows_help:
             self.shows_help = False
-        elif self.window.is_full_screen:
-            self.window.toggle_full_screen()
+        elif self._had_popup:
+            imgui.internal.close_popups_except_modals()
         elif self.player.runner.demo.escape_saves_and_quits:
             self.player.save_picture(then=self._quit_after_saving)
+        elif self.window.is_full_screen:
+            self.window.toggle_full_screen()
 
     def _quit_after_saving(self, path: Path) -> None:
         print(f"Saved {theme.printable(str(path))}")

@@ -11,6 +11,7 @@ from engine.scene import Button, Pointer
 from engine.ui.player import Player
 
 _KEY_NAMES = {".": "period", "?": "slash", "Esc": "escape"}
+_KEY_NAMES |= {way: f"{way.lower()}_arrow" for way in ("Left", "Right", "Up", "Down")}
 _BUTTONS: dict[Button, imgui.MouseButton_] = {
     "left": imgui.MouseButton_.left,
     "middle": imgui.MouseButton_.middle,

@@ -23,6 +23,7 @@ from engine.scene import Demos, Scene, Start
 from engine.timing import Meter
 
 _MOST_WARNINGS_SHOWN = 6
+_LONGEST_TICK_SECONDS = 0.25
 
 
 @dataclass(frozen=True)
@@ -64,6 +65,8 @@ class Player:
 
     def frame(self, last_frame_seconds: float) -> Image:
         """Step as far as this frame should, and draw."""
+        if not self.is_paused:
+            self.perform(lambda scene: scene.tick(min(last_frame_seconds, _LONGEST_TICK_SECONDS)))
         steps = self._due_steps(last_frame_seconds)
         self.runner.scene.resize(self.picture_size)
         try:

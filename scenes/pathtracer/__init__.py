@@ -1,8 +1,6 @@
 """The path tracer demo."""
 
 import math
-import os
-import re
 from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Any, ClassVar
@@ -15,20 +13,22 @@ from engine.camera import Orbit
 from engine.device import Image
 from engine.errors import UserError
 from engine.formats import models, pictures
-from engine.glsl import Defines, load
+from engine.glsl import Defines
 from engine.params import SceneParams, Settings
 from engine.scene import Arrays, Point, Pointer, Start, Workload
 from engine.tracing.bvh import build_tree, builders
 from engine.tracing.lens import Lens
 from engine.tracing.tracer import Tracer
-from scenes.pathtracer import controls, opening, params
-from scenes.pathtracer.geometry import FLOOR, Extent, Geometry
+from scenes.pathtracer import controls, metering, opening, params
+from scenes.pathtracer.extent import Extent
+from scenes.pathtracer.geometry import FLOOR, Geometry
 from scenes.pathtracer.lamps import Lamps
 from scenes.pathtracer.library import SCENES
 from scenes.pathtracer.staging import UPRIGHT, up_of
 
 _FLOOR_RADIUS = 9  # in radii of the model, as is the gap that keeps the two from coinciding
 _FLOOR_GAP = 2e-4
+_FRAMING = "position", "look_at", "roll", "fov", "orthographic", "shift"
 
 
 class PathTracer(Tracer):
@@ -51,10 +51,6 @@ class PathTracer(Tracer):
     attachments: ClassVar[Mapping[str, str]] = dict.fromkeys(pictures.READ_SUFFIXES, "environment")
 
     @classmethod
-    def open(cls, path: Path) -> Start:
-        return Start(content=Path(os.path.abspath(path)))
-
-    @classmethod
     def complete(cls, start: Start, params: SceneParams, chosen: Settings, seed: int) -> Start:
         assert isinstance(params, cls.Params)
         return opening.complete(start, params, chosen, seed)
@@ -62,18 +58,18 @@ class PathTracer(Tracer):
     def setup(self, arrays: Arrays) -> None:
         self._check_camera()
         self.subject: opening.Subject = self.start.content
-        self.extent: Extent = self.subject.extent
+        self.extent: Extent = self.subject.survey.whole
+        self.core: Extent = self.subject.survey.core
         super().setup(arrays)
         builders(self.device)
 
         def pack() -> tuple[Geometry, Lamps]:
             geometry = Geometry(self.subject.model, self.extent)
-            return geometry, Lamps(geometry, self.extent)
+            return geometry, Lamps(geometry, self.subject.survey)
 
         geometry, lamps = progress.in_background("Packing the shapes", pack)
         self._upload(geometry, lamps)
-        if "radiance" in arrays:
-            self.restore(arrays, self.subject.is_as_in(arrays))
+        self.restore(arrays)
 
     def _upload(self, geometry: Geometry, lamps: Lamps) -> None:
         device = self.device
@@ -94,9 +90,14 @@ class PathTracer(Tracer):
             **geometry.materials.defines,
             "STACK_DEPTH": tree.stack_depth,
             "HAS_SPHERES": bool(geometry.model.spheres),
+            "HAS_SHADING_NORMALS": geometry.has_normals
+            or geometry.materials.defines["HAS_SHADING_NORMALS"],
             "HAS_VERTICES": len(geometry.vertices) > 0,
             "HAS_PUNCTUALS": len(lamps.punctuals) > 0,
         }
+
+    def review(self, chosen: Settings) -> Settings:
+        return {} if self.is_restored else metering.revise(self, chosen)
 
     def _check_camera(self) -> None:
         if not self.orbit.distance:
@@ -109,11 +110,9 @@ class PathTracer(Tracer):
     def defines(self) -> Defines:
         return {**super().defines(), **self._features, "HAS_FLOOR": self.params.floor}
 
-    @classmethod
-    def defines_to_check(cls) -> Sequence[Defines]:
-        """Features are tested by `if`, not `#if`, so one variant has all the code."""
-        source = load(cls.shader_path(), {})
-        return [dict.fromkeys(re.findall(r"\bHAS_(?!SUBGROUPS)\w+(?= [=!]= 0)", source.text), 1)]
+    def source(self) -> tuple[Path | None, object]:
+        path, model = self.subject.path, self.subject.model
+        return path, (model.meshes, model.spheres, model.lights) if path else None
 
     @property
     def scale(self) -> float:
@@ -144,11 +143,9 @@ class PathTracer(Tracer):
         )
 
     def space(self) -> Mapping[str, Any]:
-        extent, upright = self.extent, UPRIGHT[self.params.up_axis]
+        extent, core, upright = self.extent, self.core, UPRIGHT[self.params.up_axis]
         up = np.array(upright[1])
-        foot = extent.middle + up * (
-            (extent.bounds[0] - extent.middle) @ up - _FLOOR_GAP * extent.radius
-        )
+        foot = core.middle + up * ((core.bounds[0] - core.middle) @ up - _FLOOR_GAP * core.radius)
         turn = glm.dmat3(
             glm.rotate(glm.dmat4(1), math.radians(self.params.sky_rotation), glm.dvec3(0, 1, 0))
         )
@@ -158,7 +155,7 @@ class PathTracer(Tracer):
             "sky_frame": sum((upright * turn).to_tuple(), ()),
             "floor_disc": (
                 *extent.to_shader(foot).tolist(),
-                _FLOOR_RADIUS * extent.radius * self.scale,
+                _FLOOR_RADIUS * core.radius * self.scale,
             ),
             "floor_normal": tuple(upright[1]),
         }
@@ -183,16 +180,17 @@ class PathTracer(Tracer):
         return controls.navigate(self, pointer) if pointer else None
 
     def home(self) -> Settings:
-        return {name: self.start.suggested[name] for name in ("position", "look_at", "roll", "fov")}
+        return {name: self.start.suggested[name] for name in _FRAMING}
 
     def useful_limits(self) -> Mapping[str, tuple[float, float]]:
-        radius = self.extent.radius
+        radius = self.core.radius
         return {
             **super().useful_limits(),
             **dict.fromkeys(("position", "look_at", "focus_point"), (-radius, radius)),
             "aperture": (0, self.orbit.distance / 8),
             "shift": (-1, 1),
             "fov": (2, 120),
+            "blades": (0, 12),
             "camera": (0, len(self.subject.model.cameras)),
         }
 
@@ -201,7 +199,7 @@ class PathTracer(Tracer):
 
     def state(self) -> Arrays:
         counts = {"triangles": np.array(self.triangles), "bounds": self.extent.bounds}
-        return {**super().state(), **counts, **self.subject.identity()}
+        return {**super().state(), **counts}
 
     @classmethod
     def workloads(cls) -> Sequence[Workload]:

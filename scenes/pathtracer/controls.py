@@ -27,7 +27,7 @@ def _placed(orbit: Orbit) -> Settings:
 
 
 def _zoomed(scene: "PathTracer", orbit: Orbit, factor: float) -> Orbit:
-    nearest, farthest = (limit * scene.extent.radius for limit in _DISTANCES)
+    nearest, farthest = _DISTANCES[0] * scene.core.radius, _DISTANCES[1] * scene.extent.radius
     now = orbit.distance
     return orbit.at_distance(min(max(now / factor, min(nearest, now)), max(farthest, now)))
 

@@ -9,7 +9,8 @@ from engine.device import Array, Device
 from engine.formats.models.model import Light, Material, Mesh
 from engine.formats.pictures import srgb_to_linear
 from engine.tracing.alias import ALIAS_SLOT, alias_tables
-from scenes.pathtracer.geometry import Extent, Geometry
+from scenes.pathtracer.extent import Extent, Survey
+from scenes.pathtracer.geometry import Geometry
 
 _IS_PUNCTUAL = 1 << 31
 _LAMP = np.dtype([*ALIAS_SLOT, ("subject", np.uint32)])
@@ -19,13 +20,15 @@ _PUNCTUAL = np.dtype(
         *((name, np.float32) for name in ("cone_scale", "cone_offset", "inverse_reach", "chance")),
     ]
 )
+_EVEN_SHARE = 0.25
 _PROBES = 4  # along each edge of a triangle, to see how much of its map glows
 
 
 class Lamps:
     """A shape that is left out still glows; paths find it by scattering alone."""
 
-    def __init__(self, geometry: Geometry, extent: Extent) -> None:
+    def __init__(self, geometry: Geometry, survey: Survey) -> None:
+        extent, core = survey.whole, survey.core
         radiances = np.zeros(len(geometry.shapes))
         for mesh, numbers in geometry.meshes():
             if radiance := _radiance_of(mesh.material):
@@ -40,25 +43,27 @@ class Lamps:
         self.punctuals = np.zeros(len(lights), _PUNCTUAL)
         for light, record in zip(lights, self.punctuals, strict=True):
             _fill_punctual(record, light, extent)
-        self._powers = np.append(
-            shape_powers[self._shapes], [_power_of(each, extent) for each in lights]
-        )
+        light_powers = np.array([_power_of(each, core) * extent.scale**2 for each in lights])
+        shape_powers = shape_powers[self._shapes]
+        total = float(shape_powers.sum() + light_powers.sum())
+        self.radiance = total / (2 * math.pi * core.radius * extent.scale) ** 2
 
-        total = float(self._powers.sum())
-        self.radiance = total / (2 * math.pi * extent.radius * extent.scale) ** 2
-        chances = self._powers / (total or 1)
-        geometry.shapes[self._shapes, 2, 3] = chances[: len(self._shapes)]
-        self.punctuals["chance"] = chances[len(self._shapes) :]
+        # Power says little of what is near the camera, so every light has a share of its own too.
+        even = np.append(shape_powers / (shape_powers.sum() or 1), np.ones(len(lights)))
+        by_power = np.append(shape_powers, light_powers) / (total or 1)
+        self._chances = (1 - _EVEN_SHARE) * by_power + _EVEN_SHARE * even / (even.sum() or 1)
+        geometry.shapes[self._shapes, 2, 3] = self._chances[: len(self._shapes)]
+        self.punctuals["chance"] = self._chances[len(self._shapes) :]
 
     def upload(self, device: Device, order: Array) -> dict[str, Any]:
         """`order` is the number of the shape at each place in the tree."""
-        lamps = np.zeros(len(self._powers), _LAMP)
+        lamps = np.zeros(len(self._chances), _LAMP)
         if len(lamps):
             places = np.zeros(order.max(initial=0) + 1, np.uint32)
             places[order] = np.arange(len(order))
             punctuals = _IS_PUNCTUAL + np.arange(len(self.punctuals))
             lamps["subject"] = np.append(places[self._shapes], punctuals)
-            (lamps["own_share"],), (lamps["other"],) = alias_tables(self._powers[None])
+            (lamps["own_share"],), (lamps["other"],) = alias_tables(self._chances[None])
         return {
             "lamps": device.buffer_of(lamps),
             "punctuals": device.buffer_of(self.punctuals),
@@ -112,4 +117,4 @@ def _power_of(light: Light, extent: Extent) -> float:
         spread = min(
             2 * math.pi * (1 - math.cos(cone)), outline / away**2 if is_outside else math.inf
         )
-    return sum(light.intensity) / 3 * spread * extent.scale**2
+    return sum(light.intensity) / 3 * spread

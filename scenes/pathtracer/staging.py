@@ -9,9 +9,9 @@ from pyglm import glm
 from engine.camera import Orbit
 from engine.device import Array
 from engine.errors import UserError
-from engine.formats.models.model import Camera, Light, Mesh, Model
+from engine.formats.models.model import Camera, Mesh, Model
 from engine.params import Settings, Value
-from scenes.pathtracer.geometry import Extent
+from scenes.pathtracer.extent import Extent, Survey
 from scenes.pathtracer.params import Params
 
 # Each takes directions with y up to those of a model with this axis up.
@@ -22,14 +22,13 @@ _FILLED = 0.86  # of the picture's height, at most
 _AROUND, _ABOVE = math.radians(28), math.radians(14)
 _FLAT = 0.15  # a model this thin, against its width, is seen more nearly face on
 _LEAST_GLOW = 0.015  # that can light a scene unaided
-_EXPOSURE_LEEWAY = 2.5  # stops within which a file's lights are taken as they are
 
 
 def up_of(axis: str) -> glm.dvec3:
     return glm.dvec3(UPRIGHT[axis][1])
 
 
-def suggest(model: Model, extent: Extent, chosen: Settings) -> Settings:
+def suggest(model: Model, survey: Survey, chosen: Settings) -> Settings:
     """`chosen` are settings that will win over these, and that these should go with."""
     up_axis = str(chosen.get("up_axis", model.up_axis))
     number = chosen.get("camera", min(len(model.cameras), 1))
@@ -37,26 +36,25 @@ def suggest(model: Model, extent: Extent, chosen: Settings) -> Settings:
     if number > len(model.cameras):
         raise UserError(f"there is no camera {number}: it has {len(model.cameras) or 'none'}")
 
-    glow = _glow(model, extent)
-    has_lights = any(max(light.intensity) > 0 for light in model.lights)
-    is_self_lit = has_lights or glow > _LEAST_GLOW
+    extent = survey.core
+    has_lamps = _glow(model, extent) > _LEAST_GLOW
+    is_room = has_lamps and not model.cameras and _is_hollow(model, extent)
+    # Headlamps are no reason to put out the studio's lights. A camera shows a scene set up whole.
+    is_self_lit = is_room or (has_lamps and bool(model.cameras))
+    is_self_lit |= any(max(light.intensity) > 0 for light in model.lights)
     environment = model.environment or ("none" if is_self_lit else "studio")
-    is_room = is_self_lit and not has_lights
     camera = model.cameras[number - 1] if number else _framing(model, extent, up_axis, is_room)
     settings = _settings_of(camera, extent, up_axis)
     if "look_at" in chosen and camera.focus_point is None:
         settings["focus_point"] = chosen["look_at"]
-    is_staged = model.environment is None and not model.cameras and not is_self_lit
-    exposure = model.exposure
-    if exposure is None:
-        exposure = _metered(model, extent, glow) if is_self_lit and not model.environment else 0.0
+    is_staged = not (model.environment or model.cameras or is_self_lit or survey.has_ground)
     settings |= {
         "camera": number,
         "up_axis": up_axis,
         "environment": environment,
         "sky_rotation": (model.environment_rotation + 180) % 360 - 180,
         "sky_strength": model.environment_strength,
-        "exposure": exposure,
+        "exposure": model.exposure or 0.0,
         "floor": is_staged and chosen.get("environment", environment) == "studio",
     }
     checked = Params().updated(settings)
@@ -160,20 +158,9 @@ def _glow(model: Model, extent: Extent) -> float:
     return power / (8 * extent.radius**2)
 
 
-def _metered(model: Model, extent: Extent, glow: float) -> float:
-    """Files' lights differ by many stops, not least since glTF's are in candela and lux."""
-    irradiance = sum((_irradiance(light, extent.points) for light in model.lights), np.zeros(1))
-    direct = np.quantile(irradiance[irradiance > 0], 0.75) / math.pi if irradiance.any() else 0
-    stops = -math.log2(direct + 4 * glow or 1)
-    return min(max(round(stops, 1), -64), 64) if abs(stops) > _EXPOSURE_LEEWAY else 0.0
-
-
-def _irradiance(light: Light, points: Array) -> Array:
-    if light.kind == "directional":
-        return np.full(len(points), max(light.intensity))
-    offsets = points - light.position
-    away = np.maximum(np.linalg.norm(offsets, axis=1), 1e-30)
-    is_lit = away < (light.reach or math.inf)
-    if light.kind == "spot":
-        is_lit &= offsets @ light.direction > away * math.cos(math.radians(light.cone[1]))
-    return np.asarray(is_lit * max(light.intensity) / away**2)
+def _is_hollow(model: Model, extent: Extent) -> bool:
+    """Whether its surfaces face inwards, on the whole, as a room's do."""
+    volume = sum(4 * math.pi * each.radius**3 for each in model.spheres)
+    for mesh in model.meshes:
+        volume += (_area_vectors(mesh) * (mesh.positions[mesh.faces[:, 0]] - extent.middle)).sum()
+    return volume < -(extent.radius**3) / 4

@@ -57,12 +57,27 @@ vec3 colour_of(Paint paint) {
     return (materials[paint.material].colour * paint.tint * mapped).rgb;
 }
 
+bool has_maps(Paint paint) {
+    Material material = materials[paint.material];
+    uint common_maps = material.colour_map & material.emission_map & material.metallic_roughness_map;
+    return HAS_RARE_MAPS != 0 || (common_maps & material.normal_map) != NO_MAP;
+}
+
+bool has_holes(uint material) {
+    return (materials[material].flags & (IS_MASKED | IS_BLENDED)) != 0u;
+}
+
 // The chance that a ray stops here, and does not go on as if nothing were there.
 float coverage_of(Paint paint) {
     Material material = materials[paint.material];
-    if ((material.flags & (IS_MASKED | IS_BLENDED)) == 0u) return 1.0;
+    if (!has_holes(paint.material)) return 1.0;
     float alpha = material.colour.a * paint.tint.a * numbers_from(material.colour_map, paint).a;
     return (material.flags & IS_MASKED) != 0u ? step(material.alpha_cutoff, alpha) : alpha;
+}
+
+bool is_glossy(Paint paint) {
+    Material material = materials[paint.material];
+    return material.metallic + material.specular + material.transmission > 0.0;
 }
 
 bool is_unlit(Paint paint) {

@@ -2,6 +2,7 @@
 
 // A triangle's corners; or a sphere's centre in `a` and radius in b.x. The fourth components hold
 // its material with the flags below, the number of its `corners`, and its chance among the lamps.
+// The first two have bit 30 set, since as floats they would else be denormal, and might be flushed.
 struct Shape {
     vec4 a;
     vec4 b;
@@ -46,6 +47,10 @@ bool is_sphere(Shape shape) {
 
 uint material_of(Shape shape) {
     return floatBitsToUint(shape.a.w) & (IS_SPHERE - 1u);
+}
+
+uint number_of(Shape shape) {
+    return floatBitsToUint(shape.b.w) & 0x3FFFFFFFu;
 }
 
 // As long as twice the triangle's area.

@@ -32,8 +32,12 @@ Ray ray_from(Surface surface, vec3 direction, float reach) {
     return Ray(vec4(surface.place.point + lift, 0.0), vec4(direction, reach));
 }
 
-vec3 heading_of(Ray ray) {
-    return ray.direction.xyz;
+vec4 heading_of(Ray ray) {
+    return vec4(ray.direction.xyz, 1.0);
+}
+
+vec4 towards_sky(Surface surface, vec3 heading) {
+    return vec4(heading, 1.0);
 }
 
 bool is_miss(Hit hit) {
@@ -65,7 +69,7 @@ vec4 colour_at(Vertex vertex) {
 Paint paint_triangle(Shape triangle, vec2 weights) {
     Paint paint = Paint(material_of(triangle), vec4(0.0), vec4(1.0));
     if (HAS_VERTICES == 0 || !has_flag(triangle, HAS_CORNERS)) return paint;
-    uvec4 at = corners[floatBitsToUint(triangle.b.w)];
+    uvec4 at = corners[number_of(triangle)];
     Vertex a = vertices[at.x], b = vertices[at.y], c = vertices[at.z];
     paint.uv = BLEND(a.uv, b.uv, c.uv, weights);
     paint.tint = BLEND(colour_at(a), colour_at(b), colour_at(c), weights);
@@ -80,7 +84,7 @@ Paint paint_sphere(Shape sphere, vec3 outward) {
 
 vec3 shading_normal(Shape triangle, vec2 weights, vec3 outward, Paint paint) {
     if (HAS_VERTICES == 0 || !has_flag(triangle, HAS_CORNERS)) return outward;
-    uvec4 at = corners[floatBitsToUint(triangle.b.w)];
+    uvec4 at = corners[number_of(triangle)];
     Vertex a = vertices[at.x], b = vertices[at.y], c = vertices[at.z];
     vec3 normal = outward;
     if ((at.w & HAS_NORMALS) != 0u) {

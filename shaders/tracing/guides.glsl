@@ -4,7 +4,7 @@
 
 layout(rgba32f) uniform image2D albedos;
 layout(rgba32f) uniform image2D normals;
-layout(rgba32f) writeonly uniform image2D survey; // depth along the view, or 0; the search's cost
+layout(rgba32f) writeonly uniform image2D survey; // depth along the view, or 0; the cost; the shape
 
 // Clear glass and mirrors show the surfaces beyond them, whose edges the denoiser has to keep.
 const int MIRRORS_FOLLOWED = 6;
@@ -13,9 +13,9 @@ void first_diffusing_surface(Path path, out vec3 albedo, out vec3 normal) {
     normal = vec3(0.0);
     albedo = vec3(0.0);
     while (path.is_alive) {
-        Hit hit = completed(search_for(path, path.ray, false)).hit;
+        Hit hit = completed(search_ahead(path)).hit;
         if (is_miss(hit)) {
-            if (HAS_SKY != 0) albedo = path.throughput * sky_towards(heading_of(path.ray)).radiance;
+            if (HAS_SKY != 0) albedo = path.throughput * sky_towards(heading_of(path.ray).xyz).radiance;
             return;
         }
         Surface surface = surface_at(path.ray, hit);
@@ -48,5 +48,5 @@ void trace_survey() {
     LensRay ray = pinhole_ray(vec2(pixel) + 0.5);
     Search search = completed(begin_search(camera_ray(ray), CAMERA_RAY, Sampler(STEADY_INDEX, 0u)));
     float depth = is_miss(search.hit) ? 0.0 : search.hit.distance / length(ray.direction);
-    imageStore(survey, pixel, vec4(depth, search.cost, 0.0, 0.0));
+    imageStore(survey, pixel, vec4(depth, search.cost, search.hit.shape, 0.0));
 }

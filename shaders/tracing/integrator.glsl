@@ -34,7 +34,12 @@ struct Path {
 struct Shadow {
     Ray ray;
     vec3 light;
+    bool is_punctual;
 };
+
+Shadow no_shadow(Path path) {
+    return Shadow(path.ray, vec3(0.0), false);
+}
 
 bool is_pending(Shadow shadow) {
     return largest(shadow.light) > 0.0;
@@ -51,11 +56,17 @@ Path begin_path(ivec2 pixel, uint sample_index) {
     return Path(camera_ray(ray), vec3(0.0), vec3(1.0), 0.0, 0, NO_MEDIUM, numbers, true);
 }
 
-// Each ray of a path has its own numbers for passing partly transparent surfaces.
-Search search_for(Path path, Ray ray, bool is_shadow) {
-    uint salt = uint(2 * path.bounces + int(is_shadow) + 1) * 0x68E31DA5u;
-    int purpose = is_shadow ? SHADOW_RAY : (path.bounces == 0 ? CAMERA_RAY : SCATTERED_RAY);
-    return begin_search(ray, purpose, Sampler(path.numbers.index, path.numbers.seed ^ salt));
+// The shadow ray if there is one, or else the path's own. Each has numbers of its own for passing
+// partly transparent surfaces.
+Search search_along(Path path, Shadow shadow) {
+    int purpose = path.bounces == 0 ? CAMERA_RAY : SCATTERED_RAY;
+    if (is_pending(shadow)) purpose = shadow.is_punctual ? PUNCTUAL_RAY : SHADOW_RAY;
+    uint salt = uint(2 * path.bounces + int(is_pending(shadow)) + 1) * 0x68E31DA5u;
+    return begin_search(shadow.ray, purpose, Sampler(path.numbers.index, path.numbers.seed ^ salt));
+}
+
+Search search_ahead(Path path) {
+    return search_along(path, no_shadow(path));
 }
 
 Search completed(Search search) {
@@ -83,7 +94,8 @@ Lamplight sample_lights(Path path, Surface surface) {
     vec2 choice = draw_pair(path, FOR_LIGHT_CHOICE), u = draw_pair(path, FOR_LIGHT);
     if (HAS_SKY != 0 && (HAS_LAMPS == 0 || choice.x < sky_chance)) {
         Skylight sent = sample_sky(u);
-        return Lamplight(sent.direction, ENDLESS, sent.radiance, sent.density * sky_chance, false);
+        vec4 way = towards_sky(surface, sent.direction);
+        return Lamplight(way.xyz, ENDLESS, sent.radiance, sent.density * way.w * sky_chance, false);
     }
     if (HAS_LAMPS == 0) return Lamplight(surface.face, 0.0, vec3(0.0), 0.0, false);
     choice.x = (choice.x - sky_chance) / (1.0 - sky_chance);
@@ -92,14 +104,22 @@ Lamplight sample_lights(Path path, Surface surface) {
     return light;
 }
 
-// A shading normal may face away from the eye. It is turned just far enough not to.
+// A shading normal may face away from the eye, or mirror it into the true surface. It is turned
+// just far enough not to (Keller and others, "The Iray light transport simulation", 2017).
 mat3 shading_frame(Surface surface) {
     const float LEAST_COSINE = 1e-3;
-    float lacking = max(LEAST_COSINE - dot(surface.normal, surface.view), 0.0);
-    return frame_about(normalize(surface.normal + lacking * surface.view));
+    vec3 normal = surface.normal;
+    if (HAS_GLOSS != 0 && is_glossy(surface.paint)) {
+        vec3 mirrored_view = reflect(-surface.view, normal);
+        float sunk = min(0.5 * dot(surface.view, surface.face), 0.02) - dot(mirrored_view, surface.face);
+        if (sunk > 0.0) normal = normalize(surface.view + normalize(mirrored_view + sunk * surface.face));
+    }
+    float lacking = max(LEAST_COSINE - dot(normal, surface.view), 0.0);
+    return frame_about(normalize(normal + lacking * surface.view));
 }
 
-// Light would leak if it crossed the true surface while being reflected by the shading one.
+// A direction that is above the shading surface and below the true one, or the other way about,
+// would leak light, and dropping it would darken. So it is mirrored in the true surface.
 bool agrees_with_face(Surface surface, vec3 direction, float shading_height) {
     return dot(direction, surface.face) * shading_height > 0.0;
 }
@@ -117,16 +137,22 @@ uint medium_beyond(Path path, Surface surface, float shading_height) {
     return surface.is_front ? material : NO_MEDIUM;
 }
 
+vec3 reflected_light(Bsdf bsdf, Lamplight light, vec3 local) {
+    Response response = respond(bsdf, local);
+    return response.value * light.radiance * (weight_of_light(light, response.density) / light.density);
+}
+
 Shadow light_directly(Path path, Surface surface, mat3 frame, Bsdf bsdf) {
     Lamplight light = sample_lights(path, surface);
-    Shadow shadow = Shadow(ray_from(surface, light.direction, light.reach), vec3(0.0));
-    vec3 local = light.direction * frame;
-    if (light.density > 0.0 && agrees_with_face(surface, light.direction, local.z)) {
-        Response response = respond(bsdf, local);
-        float weight = weight_of_light(light, response.density) / light.density;
-        shadow.light = path.throughput * response.value * light.radiance * weight;
-        shadow.light *= transmittance(medium_beyond(path, surface, local.z), light.reach);
-    }
+    Shadow shadow = Shadow(ray_from(surface, light.direction, light.reach), vec3(0.0), light.is_punctual);
+    if (light.density == 0.0) return shadow;
+
+    // The light can be reached directly, or by way of the direction that is mirrored onto it.
+    float height = dot(light.direction, surface.face);
+    vec3 local = light.direction * frame, twin = reflect(light.direction, surface.face) * frame;
+    if (height * local.z > 0.0) shadow.light = reflected_light(bsdf, light, local);
+    if (HAS_SHADING_NORMALS != 0 && height * twin.z > 0.0) shadow.light += reflected_light(bsdf, light, twin);
+    shadow.light *= path.throughput * transmittance(medium_beyond(path, surface, height), light.reach);
     return shadow;
 }
 
@@ -143,6 +169,9 @@ void bounce(inout Path path, Surface surface, mat3 frame, Bsdf bsdf) {
     vec2 choices = draw_pair(path, FOR_LOBE_AND_ROULETTE);
     Scattering next = scatter(bsdf, choices.x, draw_pair(path, FOR_SCATTERING));
     vec3 direction = normalize(frame * next.direction);
+    if (HAS_SHADING_NORMALS != 0 && !agrees_with_face(surface, direction, next.direction.z)) {
+        direction = reflect(direction, surface.face);
+    }
     path.ray = ray_from(surface, direction, ENDLESS);
     path.throughput *= next.weight;
     path.density = next.density;
@@ -161,12 +190,14 @@ Bsdf bsdf_at(Surface surface, mat3 frame) {
 
 // Takes the path past what its ray hit, and gives the shadow ray that is owed there.
 Shadow shade(inout Path path, Hit hit) {
-    Shadow shadow = Shadow(path.ray, vec3(0.0));
+    Shadow shadow = no_shadow(path);
     path.is_alive = false;
     if (is_miss(hit)) {
         if (HAS_SKY == 0) return shadow;
-        Skylight seen = sky_towards(heading_of(path.ray));
-        path.light += path.throughput * seen.radiance * weight_of_scattering(path, seen.density * sky_chance);
+        vec4 heading = heading_of(path.ray);
+        Skylight seen = sky_towards(heading.xyz);
+        float rival = seen.density * heading.w * sky_chance;
+        path.light += path.throughput * seen.radiance * weight_of_scattering(path, rival);
         return shadow;
     }
 

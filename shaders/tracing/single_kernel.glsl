@@ -23,7 +23,7 @@ bool renew(inout Path path, inout uint number) {
 void trace() {
     uint number = gl_GlobalInvocationID.x;
     Path path = begin_path(pixel_numbered(number), samples.x);
-    Search search = search_for(path, path.ray, false);
+    Search search = search_ahead(path);
     vec3 owed = vec3(0.0); // by the shadow ray, while that is what is searched
     bool is_shadow = false;
     bool has_work = number < pixels.y;
@@ -33,21 +33,21 @@ void trace() {
         do {
             if (is_searching) advance(search);
             if (is_shadow && is_done(search)) {
-                if (is_miss(search.hit)) path.light += owed;
-                if (path.is_alive) search = search_for(path, path.ray, false);
+                path.light += owed * light_passed(search);
+                if (path.is_alive) search = search_ahead(path);
                 is_shadow = false;
             }
             is_searching = has_work && !is_done(search);
         } while (2 * lanes_where(is_searching) > working);
 
         if (has_work && !is_searching) {
-            Shadow shadow = Shadow(path.ray, vec3(0.0));
+            Shadow shadow = no_shadow(path);
             if (path.is_alive) shadow = shade(path, search.hit);
             is_shadow = is_pending(shadow);
             owed = shadow.light;
             if (!is_shadow && !path.is_alive) has_work = renew(path, number);
             if (!is_shadow) shadow.ray = path.ray;
-            search = search_for(path, shadow.ray, is_shadow);
+            search = search_along(path, shadow);
         }
     }
 }

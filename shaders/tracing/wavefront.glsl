@@ -20,7 +20,7 @@ struct StoredPath {
 
 struct StoredShadow {
     Ray ray;
-    vec4 light;
+    vec4 light; // w is 1 if it is punctual
 };
 
 layout(std430) buffer Paths { StoredPath paths[]; };
@@ -70,7 +70,7 @@ void intersect() {
     uint index = living_path();
     if (index == NO_PATH) return;
     Path path = load_path(index);
-    hits[index] = completed(search_for(path, path.ray, false)).hit;
+    hits[index] = completed(search_ahead(path)).hit;
 }
 
 #pragma kernel scatter_paths(WALKERS)
@@ -80,19 +80,18 @@ void scatter_paths() {
     Path path = load_path(index);
     Shadow shadow = shade(path, hits[index]);
     store_path(index, path);
-    shadows[index] = StoredShadow(shadow.ray, vec4(shadow.light, 0.0));
+    shadows[index] = StoredShadow(shadow.ray, vec4(shadow.light, shadow.is_punctual));
 }
 
 #pragma kernel trace_shadows(WALKERS)
 void trace_shadows() {
     uint index = queued_path();
     if (index == NO_PATH) return;
-    Shadow shadow = Shadow(shadows[index].ray, shadows[index].light.rgb);
+    Shadow shadow = Shadow(shadows[index].ray, shadows[index].light.rgb, shadows[index].light.w > 0.0);
     if (!is_pending(shadow)) return;
     shadows[index].light = vec4(0.0);
-    if (is_miss(completed(search_for(load_path(index), shadow.ray, true)).hit)) {
-        paths[index].light += vec4(shadow.light, 0.0);
-    }
+    vec3 passed = light_passed(completed(search_along(load_path(index), shadow)));
+    if (largest(passed) > 0.0) paths[index].light += vec4(shadow.light * passed, 0.0);
 }
 
 #pragma kernel develop(256)

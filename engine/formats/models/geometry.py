@@ -4,7 +4,7 @@ from dataclasses import replace
 from typing import Any
 
 import numpy as np
-from numpy.typing import NDArray
+from numpy.typing import ArrayLike, NDArray
 
 from engine.errors import UserError
 from engine.formats.models.model import MAX_TRIANGLES, Mesh, Vector
@@ -144,3 +144,15 @@ def placed(mesh: Mesh, matrices: Array) -> Mesh:
             colours=None if mesh.colours is None else np.tile(mesh.colours, (copies, 1)),
         )
     )
+
+
+def rotations_of(degrees: ArrayLike) -> Array:
+    """For each [..., 3], the matrix that turns about the fixed x, y and z axes in that order."""
+    x, y, z = np.moveaxis(np.radians(degrees), -1, 0)
+    (cx, cy, cz), (sx, sy, sz) = np.cos([x, y, z]), np.sin([x, y, z])
+    rows = [
+        [cy * cz, sx * sy * cz - cx * sz, cx * sy * cz + sx * sz],
+        [cy * sz, sx * sy * sz + cx * cz, cx * sy * sz - sx * cz],
+        [-sy, sx * cy, cx * cy],
+    ]
+    return np.moveaxis(np.array(rows), (0, 1), (-2, -1))

@@ -18,6 +18,7 @@ from engine.formats.models.geometry import (
     compose,
     lengths,
     placed,
+    rotations_of,
     unit,
     vector,
 )
@@ -47,7 +48,7 @@ _SQUARE = np.array([(-0.5, -0.5), (0.5, -0.5), (0.5, 0.5), (-0.5, 0.5)])
 def read(path: Path) -> Model:
     scene = read_scene_file(path)
     if scene.geometry != "euclidean":
-        raise UserError(f"it is set in {scene.geometry} space, and only Euclidean space is drawn")
+        raise UserError("it is set in hyperbolic space, so open it with the hyperbolic demo")
     if not scene.objects:
         raise UserError("it has no [[objects]], and so nothing to draw")
     model = Model(
@@ -60,14 +61,18 @@ def read(path: Path) -> Model:
             model.cameras.append(_camera(scene.camera))
     for number, light in enumerate(scene.lights, 1):
         with about(f"light {number}"):
-            model.lights.append(_light(light))
-    if scene.environment and re.search(r"[./\\]", scene.environment):  # a path, not a name
-        with warning_about(f"environment {scene.environment}", model.warnings):
-            model.environment = str(locate(path.parent, scene.environment))
-    elif scene.environment:
-        model.environment = scene.environment.lower()
+            model.lights.append(light_of(light))
+    model.environment = environment_of(scene, path.parent, model.warnings)
     _add_objects(model, scene, path.parent)
     return model
+
+
+def environment_of(scene: SceneFile, folder: Path, warnings: list[str]) -> str | None:
+    if scene.environment and re.search(r"[./\\]", scene.environment):  # a path, not a name
+        with warning_about(f"environment {scene.environment}", warnings):
+            return str(locate(folder, scene.environment))
+        return None
+    return scene.environment.lower() if scene.environment else None
 
 
 def _add_objects(model: Model, scene: SceneFile, folder: Path) -> None:
@@ -81,6 +86,8 @@ def _add_objects(model: Model, scene: SceneFile, folder: Path) -> None:
             material = materials.get(thing.material, _PLAIN)
             model.spheres.append(Sphere(thing.position, thing.radius, material))
             continue
+        if thing.shape and thing.shape not in sources:
+            raise UserError(f"only the hyperbolic demo draws a {thing.shape}, at any curvature")
         key: Path | str | None = thing.shape
         if thing.file is not None:
             with about(thing.file):
@@ -124,13 +131,7 @@ def _matrices(things: list[ObjectTable]) -> Array:
     for thing in things:
         scale = thing.size if thing.shape else thing.scale
         scales.append((*scale, 1.0)[:3] if isinstance(scale, tuple) else (scale,) * 3)
-    rotations = np.eye(3)
-    for axis, angles in enumerate(np.radians([thing.rotation for thing in things]).T):
-        turn = np.tile(np.eye(3), (len(things), 1, 1))
-        after, before = (axis + 1) % 3, (axis + 2) % 3
-        turn[:, after, after] = turn[:, before, before] = np.cos(angles)
-        turn[:, before, after], turn[:, after, before] = np.sin(angles), -np.sin(angles)
-        rotations = turn @ rotations
+    rotations = rotations_of([thing.rotation for thing in things])
     # Rounding makes right angles exact, so that walls meet without a crack.
     positions = np.array([thing.position for thing in things])
     return compose(positions, rotations.round(15), np.array(scales))
@@ -179,7 +180,7 @@ def _camera(table: CameraTable) -> Camera:
     )
 
 
-def _light(table: LightTable) -> Light:
+def light_of(table: LightTable) -> Light:
     if table.direction and table.look_at:
         raise UserError("give either 'direction' or 'look_at'")
     if table.look_at:

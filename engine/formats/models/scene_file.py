@@ -41,6 +41,9 @@ _SHAPE_KEYS = {
     "sphere": "shape material position radius",
     "box": "shape material position size rotation",
     "quad": "shape material position size rotation",
+    "plane": "shape material position rotation tiled",
+    "horosphere": "shape material position rotation tiled",
+    "tube": "shape material position rotation radius",
 }
 _FILE_KEYS = "file material position rotation scale"
 _LIGHT_KEYS = {
@@ -104,6 +107,7 @@ class ObjectTable(Table, frozen=True):
     radius: Length = 1.0
     size: Length | tuple[Length, ...] = 1.0
     scale: OneOrThree = 1.0
+    tiled: bool = False
 
 
 class LightTable(Table, frozen=True):

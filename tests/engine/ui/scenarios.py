@@ -313,6 +313,8 @@ def scenario_photographing_a_model():
     user.drop("bad.obj", "v 0 0 0\nf 1 2 3")
     assert (user.scene, user.player.notice.is_error) == (running, True)
 
+    user.click("environment")
+    user.do("key", "Escape")
     user.do("key", "p")
     user.do("key", "F1")
     user.do("key", "Escape")
@@ -320,6 +322,28 @@ def scenario_photographing_a_model():
     user.do("key", "Escape")
     assert not user.window.is_open
     assert len(list(Path("Pictures").rglob("pathtracer-00[12].png"))) == 2
+
+
+def scenario_flying():
+    user = User("hyperbolic", size=(700, 500), scene="cubes")
+    start = user.scene.params
+    for key in "w", "Left", "e":
+        before = user.scene.params
+        user.do("keydown", key)
+        user.do("keyup", key)
+        assert user.scene.params.differences(before) & {"position", "angles"}
+    before = user.scene.params
+    user.drag((100, 300), (160, 300))
+    assert user.scene.params.differences(before) == {"angles"}
+    user.do("key", "Home")
+    assert user.scene.params == start
+
+    user.do("key", "2", "space")
+    user.wait_for(lambda: user.scene.params.time > 0)
+    user.do("key", "o")
+    user.wait_for(lambda: user.scene.film.exposure.samples > 4)
+    user.drop("a.toml", 'geometry = "hyperbolic"\n[[objects]]\nshape = "tube"')
+    assert (user.scene.name, user.player.runner.start.name) == ("hyperbolic", "a.toml")
 
 
 def scenario_a_slow_load_shows_progress_and_can_be_cancelled():

@@ -153,6 +153,15 @@ def test_no_light_leaks_into_a_sealed_room(photograph, scale, offset):
     assert not photograph(model, 16, (48, 48), environment="white", bounces=8).any()
 
 
+@pytest.mark.parametrize(("sides", "length"), [(256, 10), (64, 100)])
+def test_no_light_leaks_into_a_pipe_of_slivers(photograph, sides, length):
+    pipe = shapes.cylinder(0.1, length, sides).moved(y=-length / 2).turned(37, "x").turned(53)
+    model = Model(
+        [placed(pipe, 1, 0, Material((1, 1, 1)))], cameras=[Camera((0, 0, 0), (0, 0, -1), fov=120)]
+    )
+    assert not photograph(model, 16, (32, 32), environment="white", bounces=4).any()
+
+
 @pytest.mark.parametrize(("scale", "offset"), PLACES)
 @pytest.mark.parametrize("shape", ["box", "slivers", "sphere"])
 def test_a_convex_shape_never_shadows_itself(photograph, shape, scale, offset):

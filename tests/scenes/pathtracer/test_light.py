@@ -82,6 +82,45 @@ def test_a_white_object_vanishes_under_a_uniform_sky(photograph, material):
     np.testing.assert_allclose(radiance.reshape(4, 12, 4, 12, 3).mean(axis=(1, 3)), 1, atol=0.04)
 
 
+@pytest.mark.parametrize("sampling", ["mis", "light", "bsdf"])
+@pytest.mark.parametrize(
+    "finish",
+    [
+        {},
+        {"metallic": 1, "roughness": 0},
+        {"metallic": 1, "roughness": 0.6},
+        {"specular": 1, "roughness": 0.3},
+    ],
+)
+def test_it_vanishes_too_when_its_shading_normals_lean(photograph, finish, sampling):
+    material = Material(WHITE, **finish, normal_map=picture([(200, 100, 220, 255)]))
+    ball = shapes.ball(0.95, 6).mesh(material)
+    ball = replace(ball, uvs=(ball.positions[:, :2],))
+    radiance = photograph(
+        Model([ball], cameras=[FRONT]), 256, (24, 24), environment="white", sampling=sampling
+    )
+    assert radiance.mean() == pytest.approx(1, abs=0.008)
+    assert radiance.reshape(4, 6, 4, 6, 3).mean(axis=(1, 3)).min() > 0.9
+
+
+@pytest.mark.parametrize(
+    ("glass", "passed"), [({"is_solid": False}, 0.96), ({}, 0.96**2), ({"roughness": 0.5}, 0)]
+)
+def test_a_light_of_no_size_shines_through_clear_glass(photograph, glass, passed):
+    material = replace(GLASS, **glass)
+    pane = (
+        shapes.box(2, 2, 0.1).moved(y=-1, z=5).mesh(material)
+        if material.is_solid
+        else card(material, z=5)
+    )
+    model = Model(
+        [card(Material(WHITE)), pane],
+        lights=[Light("directional", (np.pi,) * 3)],
+        cameras=[HEAD_ON],
+    )
+    assert photograph(model, 1, (1, 1), bounces=1).mean() == pytest.approx(passed, rel=1e-3)
+
+
 def test_light_only_bsdf_only_and_mis_agree_and_mis_is_the_least_noisy(photograph):
     ground = shapes.panel(6, 6).moved(y=-3).turned(-90, "x")
     lamp = shapes.panel(1, 1).turned(60, "x").moved(-1, 1.8, -1)
@@ -319,6 +358,26 @@ def test_a_normal_map_is_linear_with_red_right_and_green_up(stage, tangents):
     np.testing.assert_allclose(
         runner.scene.layers()["normal"][8, 8], expected / np.linalg.norm(lean), atol=5e-3
     )
+
+
+@pytest.mark.parametrize("mirrored", [1, -1])
+def test_missing_tangents_are_made_smooth(stage, mirrored):
+    around = np.linspace(-1.2, 1.2, 5).repeat(2)
+    outward = np.stack([np.sin(around), 0 * around, np.cos(around)], axis=1)
+    heights = np.tile([-2, 2], 5)
+    faces = np.concatenate([np.add([(0, 2, 3), (0, 3, 1)], 2 * column) for column in range(4)])
+    material = Material(normal_map=picture([(190, 170, 230, 255)]))
+    uvs = (np.stack([mirrored * around, -heights], axis=1),)
+    bare = Mesh(outward + heights[:, None] * (0, 1, 0), faces, material, outward, uvs=uvs)
+    exact = replace(
+        bare,
+        tangents=mirrored
+        * np.stack([np.cos(around), 0 * around, -np.sin(around), 1 + 0 * around], axis=1),
+    )
+    made, given = (
+        stage(Model([each], cameras=[FRONT])).scene.layers()["normal"] for each in (bare, exact)
+    )
+    np.testing.assert_allclose(made[:, 4:12], given[:, 4:12], atol=2e-3)
 
 
 def test_the_metallic_roughness_map_is_linear_green_and_blue(photograph):

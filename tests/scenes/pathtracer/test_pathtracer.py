@@ -2,6 +2,7 @@
 
 import json
 import time
+from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
@@ -11,6 +12,7 @@ import pytest
 from engine.errors import UserError
 from engine.formats.models import shapes
 from engine.formats.models.model import BLACK, Camera, Light, Material, Model, Sphere
+from engine.formats.pictures import write_picture
 from engine.opening import open_file, open_state
 from engine.params import Cost
 from engine.runner import Runner
@@ -20,6 +22,7 @@ from scenes.pathtracer import PathTracer, reference
 from scenes.pathtracer.opening import Subject
 
 SIZE = 37, 22
+REPLACED = "so new samples will replace its picture\n"
 SCENE = """
 environment = "day"
 [camera]
@@ -72,6 +75,9 @@ def test_cutting_the_picture_into_dispatches_changes_nothing(device, monkeypatch
         "_BOUNCES_PER_DISPATCH",
     ):
         monkeypatch.setattr(tracer, limit, 64 if limit == "_THREADS" else 300)
+    # On software too, threads then take several samples and pixels each, as they do on a GPU.
+    monkeypatch.setattr(tracer, "_SOFTWARE_SAMPLES", 2)
+    monkeypatch.setattr(tracer, "_SOFTWARE_PIXELS", 300)
     pieces = small(device, mode=mode)
     pieces.step(3)
     np.testing.assert_array_equal(radiance_of(pieces), radiance_of(whole))
@@ -150,7 +156,12 @@ def test_a_new_scene_brings_its_own_camera_and_a_restart_keeps_the_users(device)
     assert runner.params.tilt < 0 < runner.params.aperture
     runner.update({"fov": 50})
     runner.restart()
+    runner.update({"detail": 0.03})
     assert runner.params.fov == 50
+    runner.update({"environment": "sunset"})
+    runner.update({"camera": 0})
+    assert (runner.params.fov, runner.params.tilt, runner.params.environment) == (30, 0, "sunset")
+    runner.update({"detail": 0.02})
     runner.apply_preset("cornell")
     assert runner.params == small(device, bounces=3).params
     assert small(device, "town", aperture=0).params.aperture == 0
@@ -190,6 +201,54 @@ def test_a_model_is_lit_by_the_studio_unless_it_lights_itself(device):
         assert 150 < lit.draw((16, 16)).pixels().max() < 250
 
 
+def test_lamps_and_lights_that_cannot_light_a_model_leave_the_studio_on(device):
+    def opened(**parts):
+        return Runner(PathTracer, device, start=Start(content=Subject(Model(**parts))))
+
+    body, headlamp = (
+        Sphere(BLACK, 1, Material()),
+        Sphere((0, 0, 1), 0.2, Material(emission=(10, 10, 10))),
+    )
+    assert opened(spheres=[body, headlamp]).params.environment == "studio"
+    averted = opened(spheres=[body], lights=[Light("spot", (9, 9, 9), (0, 0, 3), (0, 0, 1))])
+    assert (averted.params.environment, len(averted.start.warnings)) == ("studio", 1)
+    room = shapes.box(1, 1, 1)
+    cell = opened(meshes=[replace(room, faces=room.faces[:, ::-1]).mesh(Material(hides_back=True))])
+    assert not cell.params.hide_backs
+
+
+@pytest.mark.parametrize(
+    "extra",
+    [
+        shapes.panel(999, 999).moved(y=-499).turned(-90, "x"),
+        shapes.box(0.01, 0.01, 0.01).moved(300),
+    ],
+)
+def test_a_vast_ground_or_a_stray_speck_is_left_out_of_the_framing(stage, extra):
+    ball = shapes.ball(1, 12).moved(y=1).mesh(Material())
+    alone, beside = (
+        stage(Model(meshes)).params for meshes in ([ball], [ball, extra.mesh(Material())])
+    )
+    assert beside.position == pytest.approx(alone.position)
+
+
+def test_a_state_of_another_scene_gives_up_its_camera(device, demos, tmp_path):
+    small(device, "cornell").save_state(tmp_path / "a.npz")
+    switched = Runner(
+        PathTracer, device, {"scene": "glass"}, start=open_state(tmp_path / "a.npz", demos)[1]
+    )
+    assert switched.params == small(device, "glass").params
+
+
+def test_software_gl_says_so_when_it_cuts_a_path_short(stage, device):
+    if not device.is_software:
+        pytest.skip("only llvmpipe limits its loops")
+    stack = shapes.panel(2, 2).moved(y=-1).copies(np.zeros((30_000, 3))).mesh(Material())
+    runner = stage(Model([stack]), (4, 4), environment="white")
+    with pytest.raises(UserError, match="set mode=wavefront"):
+        runner.step(1)
+
+
 def test_every_public_model_opens_with_its_triangles_and_bounds_and_can_be_seen(
     device, demos, public_data
 ):
@@ -206,7 +265,9 @@ def test_every_public_model_opens_with_its_triangles_and_bounds_and_can_be_seen(
         np.testing.assert_allclose(
             state["bounds"], bounds, atol=1e-5 * abs(bounds).max(), err_msg=name
         )
-        assert runner.scene.depths().any(), name
+        runner.step(4)
+        shown = runner.draw((48, 48)).pixels()[runner.scene.depths() > 0]
+        assert 20 < np.quantile(shown.max(axis=1), 0.8) < 253, name
 
 
 def test_an_exr_has_albedo_normal_and_depth_and_no_exposure(cli, device):
@@ -227,7 +288,8 @@ def test_an_exr_has_albedo_normal_and_depth_and_no_exposure(cli, device):
 
 
 def test_a_state_finds_its_model_and_never_mixes_two_pictures(cli):
-    Path("a.toml").write_text(SCENE)
+    Path("a.toml").write_text(SCENE.replace('"day"', '"sky.exr"'))
+    write_picture(Path("sky.exr"), np.ones((2, 4, 3), np.float32))
     cli("render", "a.toml", "--size", "20x10", "--steps", 3, "--state-out", "a.npz")
 
     def resumed(*options):
@@ -236,10 +298,16 @@ def test_a_state_finds_its_model_and_never_mixes_two_pictures(cli):
 
     assert resumed() == resumed("--set", "exposure=2") == (5, "")
     assert np.load("b.npz")["radiance"].shape == (10, 20, 3)
-    assert resumed("--set", "fov=20") == resumed("--seed", 1) == resumed("--size", "9x9") == (2, "")
-    Path("a.toml").write_text(SCENE.replace("0.8", "0.3"))
-    samples, warning = resumed()
-    assert (samples, "a.toml has changed" in warning) == (2, True)
+    assert resumed("--size", "9x9") == (2, "")
+    assert "another size needs new samples" in resumed("--size", "9x9", "--steps", 0)
+    for change in ("--set", "fov=20"), ("--seed", 1):
+        assert resumed(*change) == (2, f"shaderarium: a.npz: the settings have changed, {REPLACED}")
+    edited = 2, f"shaderarium: a.npz: its model or one of its pictures has changed, {REPLACED}"
+    write_picture(Path("sky.exr"), np.full((2, 4, 3), 2, np.float32))
+    assert resumed() == edited
+    write_picture(Path("sky.exr"), np.ones((2, 4, 3), np.float32))
+    Path("a.toml").write_text(Path("a.toml").read_text().replace("0.8", "0.3"))
+    assert resumed() == edited
     Path("a.toml").unlink()
     assert "a.toml: there is no such file" in resumed()
 
@@ -307,7 +375,7 @@ def test_denoising_brings_the_picture_nearer_the_truth_and_leaves_the_state(stag
     assert max(error(is_preview=True), error()) < before / 2
     np.testing.assert_array_equal(radiance_of(noisy), raw)
     noisy.update({"fov": 20})
-    assert not noisy.scene.film.exposure.denoised_samples
+    assert noisy.scene.film.exposure.denoised_samples is None
 
 
 def test_denoising_without_the_extra_says_how_to_get_it(cli, monkeypatch):

@@ -1,0 +1,127 @@
+"""Where the camera's rays end, by the textbook's formulas in float64 at curvature -1.
+
+With p' = p cosh t + v sinh t, each shape is a level of <p', m> for some m, or of two such.
+"""
+
+from functools import partial
+from typing import Any
+
+import numpy as np
+
+from engine.device import Array
+from engine.formats.models.geometry import rotations_of
+from engine.formats.models.world import Body, World
+from engine.params import Settings
+from engine.scene import Arrays, Frames, Workload
+from scenes.hyperbolic.honeycomb import SIGNATURE, Lattice
+from scenes.hyperbolic.isometry import Isometry, points_at
+from scenes.hyperbolic.library import BUILDERS
+
+_HORIZON = 7.0  # beyond it, a pixel covers many cells and float32 may pick another
+
+
+def _first(*candidates: Array) -> Array:
+    return np.asarray(np.min([np.where(each > 1e-9, each, np.inf) for each in candidates], axis=0))
+
+
+def _crossings(at: Array, pace: Array, level: Array | float) -> tuple[Array, Array]:
+    """Of at cosh t + pace sinh t = level, which is a quadratic in e^t."""
+    root = np.sqrt(level**2 - at**2 + pace**2)
+    return np.log((level - root) / (at + pace)), np.log((level + root) / (at + pace))
+
+
+def _tube_crossings(at: Array, pace: Array, radius: float) -> tuple[Array, Array]:
+    """The sum of two squares is a level of cosh 2t and sinh 2t."""
+    at2, pace2 = (at**2).sum(axis=-1), (pace**2).sum(axis=-1)
+    doubled = _crossings(
+        (at2 + pace2) / 2, (at * pace).sum(axis=-1), np.sinh(radius) ** 2 - (at2 - pace2) / 2
+    )
+    return doubled[0] / 2, doubled[1] / 2
+
+
+def distances_to(body: Body, p: Array, v: Array) -> Array:
+    inverse = Isometry(
+        points_at(body.position, 1.0), rotations_of(body.rotation), 1.0
+    ).inverse_matrix()
+    at, pace = p @ inverse.T, v @ inverse.T
+    if body.kind == "tube":
+        return _first(*_tube_crossings(at[:, :2], pace[:, :2], body.radius))
+    if body.kind == "box":
+        limits = np.tanh(np.divide(body.size, 2))
+        faces = np.c_[np.r_[np.eye(3), -np.eye(3)], -np.r_[limits, limits]]
+        along = np.arctanh(-(at @ faces.T) / (pace @ faces.T)).T[..., None]
+        is_on_box = ((at + pace * np.tanh(along)) @ faces.T).max(axis=-1) < 1e-9 * at[:, 3]
+        return _first(*np.where(is_on_box, along[..., 0], np.inf))
+    levels = {
+        "sphere": ((0, 0, 0, 1), np.cosh(body.radius)),
+        "plane": ((0, 0, 1, 0), 0),
+        "horosphere": ((0, 0, 1, 1), 1),
+    }
+    weights, level = levels[body.kind]
+    return _first(*_crossings(at @ weights, pace @ weights, level))
+
+
+def _through_honeycomb(lattice: Lattice, p: Array, v: Array) -> Array:
+    """A whole cell at a time, against each of its beams and joints."""
+    beam, joint, lamp = lattice.radii
+    planes = np.swapaxes(lattice.symmetries @ lattice.beam_planes.T, 1, 2) * SIGNATURE
+    centres = -np.vstack([lattice.symmetries @ lattice.corner, (0, 0, 0, 1)]) * SIGNATURE
+    levels = np.cosh([*[joint] * len(planes), lamp])
+    found, gone = np.full(len(p), np.inf), np.zeros(len(p))
+    for _ in range(16):
+        at, pace = (np.einsum("nc,pkc->npk", each, planes) for each in (p, v))
+        beams = _tube_crossings(at, pace, beam)[0]
+        balls = _crossings(p @ centres.T, v @ centres.T, levels)[0]
+        hit = _first(np.hstack([beams, balls])).min(axis=1)
+        descents = -v @ (lattice.walls * SIGNATURE).T
+        exits = np.where(descents > 0, p @ (lattice.walls * SIGNATURE).T / descents, np.inf)
+        along, wall = (
+            np.arctanh(exits.min(axis=1, keepdims=True)),
+            lattice.walls[exits.argmin(axis=1)],
+        )
+        found = np.minimum(found, np.where(hit <= along[:, 0], gone + hit, np.inf))
+        p, v = p * np.cosh(along) + v * np.sinh(along), p * np.sinh(along) + v * np.cosh(along)
+        v = v - 2 * (v * wall * SIGNATURE).sum(axis=1, keepdims=True) * wall
+        gone += along[:, 0]
+    return found
+
+
+def depths(world: World | Lattice, params: Any, shape: tuple[int, ...], every: int = 1) -> Array:
+    """As a state's `depth`, for every so many pixels along each side."""
+    rows, columns = np.mgrid[: shape[0] : every, : shape[1] : every] + 0.5
+    pitch = 2 * np.tan(np.radians(params.fov) / 2) / shape[0]
+    rays = np.stack(
+        [(columns - shape[1] / 2) * pitch, (shape[0] / 2 - rows) * pitch, -1 + 0 * rows], -1
+    )
+    lengths = np.linalg.norm(rays, axis=-1, keepdims=True)
+    camera = Isometry.of_camera(params.position, params.angles, 1.0).matrix()
+    v = (rays / lengths).reshape(-1, 3) @ camera[:, :3].T
+    p = np.broadcast_to(camera[:, 3], v.shape)
+    with np.errstate(all="ignore"):
+        if isinstance(world, Lattice):
+            found = _through_honeycomb(world, p, v)
+        else:
+            found = _first(*(distances_to(body, p, v) for body in world.bodies))
+    return np.asarray(np.where(np.isinf(found), 0, found).reshape(rows.shape) / lengths[..., 0])
+
+
+def _is_right(scene: str, params: Any, before: Arrays, after: Arrays, steps: int) -> bool:
+    every = max(len(after["depth"]) // 45, 1)
+    expected = depths(BUILDERS[scene](0)[0], params, after["depth"].shape, every)
+    agrees = np.isclose(after["depth"][::every, ::every], expected, rtol=1e-3)
+    is_lit = np.isfinite(after["radiance"]).all() and after["radiance"].mean() > 0.01
+    return bool(agrees[expected < _HORIZON].mean() > 0.99 and is_lit and after["samples"] == steps)
+
+
+def _circling(scene: Any) -> Settings:
+    settings: Settings = scene.fly(np.array([1e-3, 0, 0]), np.array([0, 0.09, 0]))
+    return settings
+
+
+def _workload(scene: str) -> Workload:
+    settings: Settings = {"scene": scene, "bounces": 6, "roulette_after": 7}
+    frames = Frames(aspect=16 / 9, steps=6, before_each=_circling)
+    return Workload(scene, 1280, settings, lambda *_: {}, partial(_is_right, scene), frames=frames)
+
+
+WORKLOADS = [_workload(scene) for scene in BUILDERS]
