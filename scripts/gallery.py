@@ -1,5 +1,6 @@
 """Renders the manual's pictures. Run it on a GPU, where the defaults are not shrunk."""
 
+import sys
 from pathlib import Path
 
 import numpy as np
@@ -13,6 +14,7 @@ from engine.scene import find_demos
 
 FOLDER = Path(__file__).parent.parent / "docs" / "pictures"
 QUALITY = 80
+STRIP_HEIGHTS = {"wave": 270, "grayscott": 270, "pathtracer": 405, "hyperbolic": 300}
 DEMOS = find_demos(scenes)
 
 
@@ -23,15 +25,15 @@ def render(name: str, preset: str, size: Size) -> Array:
 
 
 def main() -> None:
-    for name, demo in DEMOS.items():
-        write_picture(
-            FOLDER / f"{name}.jpg", render(name, next(iter(demo.presets)), (960, 540)), QUALITY
-        )
-    for name, first in ("wave", 1), ("grayscott", 0):
-        presets = list(DEMOS[name].presets)[first:]
-        size = 1440 // len(presets), 270
-        strip = np.hstack([render(name, preset, size) for preset in presets])
-        write_picture(FOLDER / f"{name}-presets.jpg", strip, QUALITY)
+    """For the demos named as arguments, or else for all."""
+    for name in sys.argv[1:] or DEMOS:
+        first, *others = DEMOS[name].presets
+        write_picture(FOLDER / f"{name}.jpg", render(name, first, (960, 540)), QUALITY)
+        if name in STRIP_HEIGHTS:
+            presets = [first, *others] if name == "grayscott" else others
+            size = 1440 // len(presets), STRIP_HEIGHTS[name]
+            strip = np.hstack([render(name, preset, size) for preset in presets])
+            write_picture(FOLDER / f"{name}-presets.jpg", strip, QUALITY)
 
 
 if __name__ == "__main__":

@@ -171,7 +171,11 @@ class Tracer(Scene):
         return self.environment.mean_radiance * self.params.sky_strength
 
     def defines(self) -> Defines:
-        return {"HAS_SKY": self._sky_radiance > 0, "HAS_LAMPS": self.lamp_radiance() > 0}
+        return {
+            "HAS_SKY": self._sky_radiance > 0,
+            "HAS_LAMPS": self.lamp_radiance() > 0,
+            "HAS_HAZE": False,
+        }
 
     def resources(self) -> dict[str, Any]:
         if self._given is None:

@@ -155,7 +155,7 @@ class Hyperbolic(Tracer):
                 np.array([*p.position, *p.angles, p.time]).data, self.seed & 0xFFFFFFFF
             ),
             **placing(camera),
-            **self.world.seen_by(camera, p.time),
+            **self.world.seen_by(camera, p),
         }
 
     def fly(self, step: Array, turn: Array) -> Settings:

@@ -9,11 +9,12 @@ from typing import Any
 import numpy as np
 
 from engine.device import Array, Device
-from engine.formats.models.model import Material
+from engine.formats.models.model import Material, Vector
 from engine.glsl import Defines
 from engine.tracing.materials import MaterialTable
 from scenes.hyperbolic import inset
 from scenes.hyperbolic.isometry import Isometry
+from scenes.hyperbolic.params import Params
 
 SIGNATURE = np.array([1, 1, 1, -1])  # a @ (SIGNATURE * b) is the Minkowski product
 
@@ -26,7 +27,8 @@ def mirror_matrix(plane: Array) -> Array:
 class Lattice:
     symbol: tuple[int, int, int]
     radii: tuple[float, float, float]  # of the beams, the joints and the lamps
-    materials: tuple[Material, Material, Material, Material]  # of those, and of the haze
+    materials: tuple[Material, Material, Material]  # likewise
+    haze: Vector  # its radiance
 
     @cached_property
     def inradius(self) -> float:
@@ -120,18 +122,22 @@ class Honeycomb:
             "corner": tuple(lattice.corner.tolist()),
             "radii": (math.sinh(beam), math.cosh(joint), math.cosh(lamp)),
         }
-        self.defines: Defines = {**table.defines, "IS_HONEYCOMB": True, "HAS_SKY": False}
+        self.defines: Defines = {**table.defines, "IS_HONEYCOMB": True, "HAS_HAZE": True}
 
     def confined(self, before: Isometry, after: Isometry) -> Isometry:
         folding = self.lattice.folding(after.matrix()[:, 3])
         self.unfolding = self.unfolding @ (SIGNATURE[:, None] * folding.T * SIGNATURE)
         return Isometry.from_matrix(folding @ after.matrix(), 1.0)
 
-    def seen_by(self, camera: Isometry, time: float) -> Mapping[str, Any]:
+    def seen_by(self, camera: Isometry, params: Params) -> Mapping[str, Any]:
         folded = Isometry.from_matrix(
             self.lattice.folding(camera.matrix()[:, 3]) @ camera.matrix(), 1.0
         )
-        return self._resources | placing(folded)
+        return (
+            self._resources
+            | placing(folded)
+            | {"haze": (*self.lattice.haze, 1 / params.visibility)}
+        )
 
     def motions(self, k: float, time: float, earlier: float) -> Array:
         return np.empty((0, 4, 4))
@@ -139,7 +145,7 @@ class Honeycomb:
     def beads(self, k: float, time: float) -> Array:
         """The middle cell, and fainter, those across its walls."""
         lattice = self.lattice
-        beam, _, lamp = (material.colour for material in lattice.materials[:3])
+        beam = lattice.materials[0].colour
         edges = lattice.edges()
         _, firsts = np.unique(lattice.walls.round(6) + 0.0, axis=0, return_index=True)
         beyond = np.concatenate([edges @ mirror_matrix(wall).T for wall in lattice.walls[firsts]])
@@ -149,7 +155,6 @@ class Honeycomb:
                 inset.threaded(
                     beyond, 1200 // len(beyond), lattice.radii[0] / 2, np.multiply(beam, 0.25)
                 ),
-                inset.balls(np.zeros((1, 3)), lattice.radii[2], lamp, 1.0),
             ]
         )
 

@@ -114,36 +114,42 @@ def solar_system(seed: int) -> Built:
         _planet(planets.banded(11, 0x2746B4, 0x3C66D6, 0x6C94EC), 2.0, 172, 0.2),
     ]
     return World(bodies, environment="stars"), {
-        "position": (0, 0.42, 0.62),
-        "angles": (0, -42, 0),
-        "fov": 56,
+        "position": (0, 0.5, 0.7),
+        "angles": (0, -37, 0),
+        "fov": 58,
     }
 
 
-def _haze(colour: Vector) -> Material:
-    return Material(colour, is_unlit=True)
+def _lamp(radiance: Vector) -> Material:
+    return Material(BLACK, emission=radiance)
 
 
 def cubes(seed: int) -> Built:
     """Five meet at each edge."""
-    lamp = Material((0.9, 0.9, 0.8), emission=(52.0, 46.0, 36.0))
-    ivory, red = _plastic((0.62, 0.58, 0.5), 0.3), _plastic((0.7, 0.05, 0.03))
-    materials = ivory, red, lamp, _haze((0.0, 0.022, 0.04))
-    view: Settings = {"position": (0.13, 0.09, -0.02), "angles": (-14, 9, 0), "fov": 85}
-    return Lattice((4, 3, 5), (0.05, 0.2, 0.055), materials), {**view, "visibility": 2}
+    materials = (
+        _plastic((0.7, 0.66, 0.58), 0.3),
+        _plastic((0.7, 0.04, 0.02)),
+        _lamp((5.0, 4.4, 3.6)),
+    )
+    view: Settings = {
+        "position": (0.1, 0.07, 0.3),
+        "angles": (-7, 5, 0),
+        "fov": 85,
+        "visibility": 1.6,
+    }
+    return Lattice((4, 3, 5), (0.045, 0.19, 0.24), materials, haze=(0.0, 0.018, 0.04)), view
 
 
 def dodecahedra(seed: int) -> Built:
     """Four meet at each edge, so all their angles are square."""
-    lamp = Material((0.9, 0.8, 0.6), emission=(44.0, 34.0, 22.0))
-    materials = (
-        replace(_GOLD, roughness=0.5),
-        _plastic((0.02, 0.3, 0.36)),
-        lamp,
-        _haze((0.006, 0.007, 0.035)),
-    )
-    view: Settings = {"position": (0.16, 0.1, -0.02), "angles": (-12, 8, 0), "fov": 80}
-    return Lattice((5, 3, 4), (0.06, 0.17, 0.08), materials), {**view, "visibility": 2.4}
+    materials = replace(_GOLD, roughness=0.4), _plastic((0.02, 0.36, 0.42)), _lamp((5.0, 4.6, 4.2))
+    view: Settings = {
+        "position": (0.12, 0.08, 0.4),
+        "angles": (-6, 4, 0),
+        "fov": 80,
+        "visibility": 2,
+    }
+    return Lattice((5, 3, 4), (0.05, 0.15, 0.3), materials, haze=(0.008, 0.006, 0.035)), view
 
 
 BUILDERS: Mapping[str, Callable[[int], Built]] = {

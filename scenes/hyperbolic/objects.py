@@ -15,6 +15,7 @@ from engine.tracing.alias import ALIAS_SLOT, alias_tables
 from engine.tracing.materials import MaterialTable
 from scenes.hyperbolic import inset
 from scenes.hyperbolic.isometry import Isometry, lifted, points_at, positions_of, stretched, w_of
+from scenes.hyperbolic.params import Params
 
 FARTHEST_FLIGHT = 12.0
 FARTHEST_OBJECT = 16.0  # float32 overflows at about this plus the flight
@@ -135,10 +136,10 @@ class Objects:
             turns = turns @ spin
         return Isometry(points_at(positions, k), turns, k)
 
-    def seen_by(self, camera: Isometry, time: float) -> Mapping[str, Any]:
+    def seen_by(self, camera: Isometry, params: Params) -> Mapping[str, Any]:
         """The shader's resources. Float64 does the cancelling, so what is near stays exact."""
         k, records = camera.k, self._records
-        placements, to_camera = self._placements(k, time), camera.inverse_matrix()
+        placements, to_camera = self._placements(k, params.time), camera.inverse_matrix()
         matrices = to_camera @ placements.matrix()
         cameras = (placements.inverse_matrix() @ lifted(camera.point, k))[:, :3]
         is_horosphere = (self._kinds == KINDS.index("horosphere"))[:, None]

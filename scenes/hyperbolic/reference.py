@@ -24,19 +24,23 @@ def _first(*candidates: Array) -> Array:
     return np.asarray(np.min([np.where(each > 1e-9, each, np.inf) for each in candidates], axis=0))
 
 
-def _crossings(at: Array, pace: Array, level: Array | float) -> tuple[Array, Array]:
-    """Of at cosh t + pace sinh t = level, which is a quadratic in e^t."""
-    root = np.sqrt(level**2 - at**2 + pace**2)
-    return np.log((level - root) / (at + pace)), np.log((level + root) / (at + pace))
+def _solved(rising: Array, falling: Array, level: Array | float) -> tuple[Array, Array]:
+    """Both t with (rising e^t + falling e^-t) / 2 = level."""
+    root = np.sqrt(level**2 - rising * falling)
+    return np.log((level - root) / rising), np.log((level + root) / rising)
+
+
+def _crossings(at: Array, pace: Array, level: float) -> tuple[Array, Array]:
+    """Of at cosh t + pace sinh t = level."""
+    return _solved(at + pace, at - pace, level)
 
 
 def _tube_crossings(at: Array, pace: Array, radius: float) -> tuple[Array, Array]:
-    """The sum of two squares is a level of cosh 2t and sinh 2t."""
-    at2, pace2 = (at**2).sum(axis=-1), (pace**2).sum(axis=-1)
-    doubled = _crossings(
-        (at2 + pace2) / 2, (at * pace).sum(axis=-1), np.sinh(radius) ** 2 - (at2 - pace2) / 2
-    )
-    return doubled[0] / 2, doubled[1] / 2
+    """The sum of the squares of two such is a level of e^2t and e^-2t."""
+    rising, falling = at + pace, at - pace
+    level = 2 * np.sinh(radius) ** 2 - (rising * falling).sum(axis=-1)
+    first, second = _solved((rising**2).sum(axis=-1), (falling**2).sum(axis=-1), level)
+    return first / 2, second / 2
 
 
 def distances_to(body: Body, p: Array, v: Array) -> Array:
@@ -63,15 +67,14 @@ def distances_to(body: Body, p: Array, v: Array) -> Array:
 
 def _through_honeycomb(lattice: Lattice, p: Array, v: Array) -> Array:
     """A whole cell at a time, against each of its beams and joints."""
-    beam, joint, lamp = lattice.radii
+    beam, joint, _ = lattice.radii
     planes = np.swapaxes(lattice.symmetries @ lattice.beam_planes.T, 1, 2) * SIGNATURE
-    centres = -np.vstack([lattice.symmetries @ lattice.corner, (0, 0, 0, 1)]) * SIGNATURE
-    levels = np.cosh([*[joint] * len(planes), lamp])
+    corners = -lattice.symmetries @ lattice.corner * SIGNATURE
     found, gone = np.full(len(p), np.inf), np.zeros(len(p))
     for _ in range(16):
         at, pace = (np.einsum("nc,pkc->npk", each, planes) for each in (p, v))
         beams = _tube_crossings(at, pace, beam)[0]
-        balls = _crossings(p @ centres.T, v @ centres.T, levels)[0]
+        balls = _crossings(p @ corners.T, v @ corners.T, np.cosh(joint))[0]
         hit = _first(np.hstack([beams, balls])).min(axis=1)
         descents = -v @ (lattice.walls * SIGNATURE).T
         exits = np.where(descents > 0, p @ (lattice.walls * SIGNATURE).T / descents, np.inf)

@@ -6,9 +6,6 @@
 const uint BEAM = 0u; // each is also its material's number
 const uint JOINT = 1u;
 const uint LAMP = 2u;
-const uint HAZE = 3u;
-
-const float HORIZON = 14.0; // a cell there is a millionth of a radian wide
 
 uniform mat4 mirrors; // they face in. The first three meet at the cell's centre; the last is its wall
 uniform mat4 beam_planes; // the first two columns meet in the beam's axis, square to each other
@@ -46,17 +43,17 @@ Ray camera_ray(LensRay lens_ray) {
 struct Search {
     Hit hit;
     float limit; // e^distance too; 0 when done
-    bool ends_in_haze;
+    bool sees_lamps;
     float cost;
 };
 
-// The haze absorbs and glows, so a ray ends in it at a distance drawn from Beer's law.
+// Lamps are out of the camera's sight, like a photographer's, or they would hide the lattice.
 Search begin_search(Ray ray, int purpose, Sampler numbers) {
-    float clear = HORIZON;
-    if (numbers.index != STEADY_INDEX) clear = min(clear, -param_visibility * log(1.0 - sobol_pair(numbers, 0u).x));
+    // By then, either the haze has taken all but a thousandth, or a cell is a millionth of a radian.
+    float horizon = min(7.0 / haze.w, 14.0);
     vec4 p = lifted(ray.origin.xyz);
     Hit start = Hit(p, from_frame(p, ray.direction.xyz), 1.0, NO_SHAPE, 0u);
-    return Search(start, exp(min(clear, ray.direction.w)), clear < ray.direction.w, 0.0);
+    return Search(start, exp(min(horizon, ray.direction.w)), purpose != CAMERA_RAY, 0.0);
 }
 
 bool is_done(Search search) {
@@ -94,7 +91,8 @@ void advance(inout Search search) {
     vec4 p = search.hit.point, v = search.hit.tangent;
     vec4 descents = -heights_of(v);
     vec4 exits = mix(vec4(2.0), max(heights_of(p), 0.0) / descents, greaterThan(descents, vec4(1e-7)));
-    vec4 ends = vec4(enter_beam(p, v), enter_ball(corner, radii.y, p, v), enter_ball(ORIGIN, radii.z, p, v), least_of(exits));
+    vec4 ends = vec4(enter_beam(p, v), enter_ball(corner, radii.y, p, v), 2.0, least_of(exits));
+    if (search.sees_lamps) ends.z = enter_ball(ORIGIN, radii.z, p, v);
     float end = min(least_of(ends), 0.999);
     vec2 turn = vec2(1.0, end) * inversesqrt(1.0 - end * end);
     flow_by(p, v, turn);
@@ -105,8 +103,8 @@ void advance(inout Search search) {
     bool is_spent = search.hit.distance >= search.limit || search.cost > 1000.0;
     if (is_spent || end < ends.w) {
         search.hit.shape = end == ends.x ? BEAM : (end == ends.y ? JOINT : LAMP);
-        if (is_spent) search.hit.shape = search.ends_in_haze ? HAZE : NO_SHAPE;
-        search.hit.distance = log(min(search.hit.distance, search.limit));
+        search.hit.distance = log(search.hit.distance);
+        if (is_spent) search.hit.shape = NO_SHAPE;
         search.limit = 0.0;
     } else {
         v = mirrored(v, mirror_of_least(exits, ends.w));

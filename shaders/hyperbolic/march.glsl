@@ -9,13 +9,17 @@ const float LEAST_RETREAT = 2e-3; // so that leaving a surface does not take doz
 
 // The first crossing beyond `from`, or 0. Each point is flowed to from the start, so nothing drifts.
 float march(uint body, vec3 point, vec3 tangent, float from, float reach) {
-    float along = from, last_gap = 0.0;
+    float along = from, last_along = from, last_gap = 0.0;
     for (int count = 0; count < most_steps && along < reach; count++) {
-        float gap = abs(gauge(body, flowed(point, tangent, along)).w);
-        bool is_nearing = gap < last_gap;
-        if (is_nearing && gap < TOUCHING) return along + gap;
-        along += is_nearing ? gap : max(gap, LEAST_RETREAT);
+        vec3 reached = flowed(point, tangent, along);
+        float gap = gauge(body, reached).w;
+        if (gap * last_gap < 0.0) return mix(last_along, along, last_gap / (last_gap - gap));
+        // Far out, rounding can hold a ray short of a quad, which has no inside to overshoot into.
+        bool is_nearing = abs(gap) < abs(last_gap);
+        if (is_nearing && abs(gap) < TOUCHING + 1e-7 * length(reached)) return along + abs(gap);
+        last_along = along;
         last_gap = gap;
+        along += is_nearing ? abs(gap) : max(abs(gap), LEAST_RETREAT);
     }
     return 0.0;
 }

@@ -155,7 +155,7 @@ void advance(inout Search search) {
         if (IS_MARCHED != 0) {
             float reach = min(search.hit.distance, 15.0 / max(k, 1e-3));
             along.x = march(body, origin, direction, 0.0, reach);
-            if ((HAS_ALPHA != 0 || FILTERS) && along.x > 0.0) along.y = march(body, origin, direction, along.x, reach);
+            if ((HAS_ALPHA != 0 || FILTERS) && along.x > 0.0) along.y = march(body, origin, direction, along.x + LEAST_RETREAT, reach);
         } else {
             along = meet(body, origin, direction);
         }

@@ -1,6 +1,6 @@
 // Steadies the window's picture in flight. Each move clears the film, so what was last shown is
 // carried to where it now appears, and counts as some extra samples. It is held near the new ones'
-// range, or reflections would smear (Salvi 2016). As the film fills, its part dwindles to nothing.
+// range, or reflections would smear (Salvi 2016). As the film fills, its part falls to nothing.
 #include "hyperbolic/rays.glsl"
 #include "tracing/guides.glsl"
 
@@ -27,6 +27,23 @@ bool is_alike(float a, float b) {
     return abs(a - b) <= 0.04 * max(a, b);
 }
 
+// Catmull and Rom's cubic, which does not blur as bilinear filtering would, frame upon frame. It
+// works on light rolled off towards white, or a lamp would spread over its neighbours.
+vec4 last_shown_at(vec2 at) {
+    float white = exp2(-param_exposure);
+    ivec2 corner = ivec2(floor(at - 1.5));
+    vec4 sum = vec4(0.0);
+    for (int i = 0; i < 16; i++) {
+        ivec2 texel = corner + ivec2(i % 4, i / 4);
+        vec2 x = abs(vec2(texel) + 0.5 - at);
+        vec2 weights = mix(((2.5 - 0.5 * x) * x - 4.0) * x + 2.0, (1.5 * x - 2.5) * x * x + 1.0, lessThan(x, vec2(1.0)));
+        vec4 shown = texelFetch(last_steadied, clamp(texel, ivec2(0), textureSize(last_steadied, 0) - 1), 0);
+        sum += weights.x * weights.y * vec4(shown.rgb / (4.0 * white + shown.rgb), shown.w);
+    }
+    vec3 rolled = clamp(sum.rgb, 0.0, 0.999);
+    return vec4(4.0 * white * rolled / (1.0 - rolled), max(sum.w, 0.0));
+}
+
 #pragma kernel carry(16, 16)
 void carry() {
     ivec2 pixel = ivec2(gl_GlobalInvocationID.xy), size = imageSize(carried);
@@ -38,7 +55,7 @@ void carry() {
     vec2 at = (before.xy / -before.z - film_window.xy) / film_window.zw;
     vec4 kept = vec4(0.0);
     if (before.z < 0.0 && all(greaterThan(at, vec2(0.0))) && all(lessThan(at, vec2(size)))) {
-        kept = textureLod(last_steadied, at / vec2(size), 0.0);
+        kept = last_shown_at(at);
         float expected = before.w / length(before.xyz);
         bool was_seen = false;
         for (int i = 0; i < 4; i++) {
@@ -68,7 +85,7 @@ void steady() {
     vec4 kept = imageLoad(carried, pixel);
 
     // With little to go on, as where something has just come into view, neighbours help out.
-    float total = count + kept.w;
+    float total = count + max(kept.w - 0.25 * count, 0.0);
     bool is_sky = imageLoad(surveyed, pixel).x == 0.0;
     vec3 fresh = mix(imageLoad(film, pixel).rgb, alike.rgb / alike.w, is_sky ? 0.0 : max(1.0 - total / 12.0, 0.0));
     vec3 light = mix(clamp(kept.rgb, mean - spread, mean + spread), fresh, count / total);

@@ -52,7 +52,9 @@ vec3 seen_from(vec3 point, vec4 vector, float norm) {
     float a = parts.along * w_of(point), b = parts.away * vector.w;
     // Where a - b would cancel, (a^2 - b^2) / (a + b) does so on paper instead.
     float squares = parts.along * parts.along - parts.away * parts.away * (norm + k * k * dot(parts.across, parts.across));
-    return parts.across + parts.outwards * (a * b > 1.0 ? squares / (a + b) : a - b);
+    // For a plane near the origin, it is `squares` that would cancel.
+    bool cancels = a * b > 1.0 + max(-norm, 0.0) * parts.away * parts.away;
+    return parts.across + parts.outwards * (cancels ? squares / (a + b) : a - b);
 }
 
 vec3 point_seen_from(vec3 point, vec3 other) {
@@ -80,7 +82,7 @@ vec4 level_at(vec3 point, vec4 vector, float norm, float at_origin) {
     Parts parts = parts_of(vector.xyz, point);
     float w = w_of(point), a = vector.w * w, b = k * k * parts.along * parts.away;
     float rise = vector.w * excess_of(point) - parts.along * parts.away;
-    if (a * b > 0.0 && w > 2.0) {
+    if (a * b > max(-norm, 0.0) * w * w && w > 2.0) {
         float squares = w * w * (norm + k * k * dot(parts.across, parts.across)) + k * k * parts.along * parts.along;
         rise = (squares / (a + b) - vector.w) / (k * k);
     }

@@ -23,6 +23,7 @@ void first_diffusing_surface(Path path, out vec3 albedo, out vec3 normal) {
         Bsdf bsdf = bsdf_at(surface, frame);
         normal = surface.normal;
         albedo = path.throughput * (colour_of(surface.paint) + emission_of(surface.paint, surface.is_front));
+        if (HAS_HAZE != 0) albedo *= exp(-haze.w * hit.distance);
         if (is_diffusing(bsdf) || path.bounces == MIRRORS_FOLLOWED) return;
         bounce(path, surface, frame, bsdf);
     }

@@ -153,6 +153,7 @@ Shadow light_directly(Path path, Surface surface, mat3 frame, Bsdf bsdf) {
     if (height * local.z > 0.0) shadow.light = reflected_light(bsdf, light, local);
     if (HAS_SHADING_NORMALS != 0 && height * twin.z > 0.0) shadow.light += reflected_light(bsdf, light, twin);
     shadow.light *= path.throughput * transmittance(medium_beyond(path, surface, height), light.reach);
+    if (HAS_HAZE != 0) shadow.light *= exp(-haze.w * light.reach);
     return shadow;
 }
 
@@ -192,6 +193,11 @@ Bsdf bsdf_at(Surface surface, mat3 frame) {
 Shadow shade(inout Path path, Hit hit) {
     Shadow shadow = no_shadow(path);
     path.is_alive = false;
+    if (HAS_HAZE != 0) {
+        float clear = is_miss(hit) ? 0.0 : exp(-haze.w * hit.distance);
+        path.light += path.throughput * haze.rgb * (1.0 - clear);
+        path.throughput *= clear;
+    }
     if (is_miss(hit)) {
         if (HAS_SKY == 0) return shadow;
         vec4 heading = heading_of(path.ray);

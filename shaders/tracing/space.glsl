@@ -10,6 +10,8 @@
 #include "lib/material.glsl"
 #include "lib/sobol.glsl"
 
+uniform vec4 haze; // with HAS_HAZE: its radiance, and the share that it absorbs in a unit of length
+
 // What a search is for.
 const int CAMERA_RAY = 0;
 const int SCATTERED_RAY = 1;

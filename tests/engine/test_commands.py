@@ -201,12 +201,13 @@ def quick_bench(monkeypatch, demos):
 def test_bench_gives_each_rate_beside_the_peers(cli, demos, device):
     results = json.loads(cli("bench", "--json", "--backend", device.backend)[1])
     assert [result["demo"] for result in results] == list(demos)
-    assert all(result["rate"] > 0 and result["peer_rate"] for result in results)
+    assert all(result["rate"] > 0 for result in results)
+    assert [result["demo"] for result in results if not result["peer_rate"]] == ["hyperbolic"]
     assert "Taichi" in cli("bench", "wave")[1]
 
 
 @pytest.mark.usefixtures("quick_bench")
-@pytest.mark.parametrize("name", ["life", "wave", "grayscott"])
+@pytest.mark.parametrize("name", ["life", "wave", "grayscott", "pathtracer", "hyperbolic"])
 def test_bench_times_no_wrong_answer(cli, demos, monkeypatch, name):
     step = demos[name].step
     monkeypatch.setattr(demos[name], "step", lambda scene, count: step(scene, count + 1))

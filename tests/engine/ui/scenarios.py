@@ -338,7 +338,8 @@ def scenario_flying():
     user.do("key", "Home")
     assert user.scene.params == start
 
-    user.do("key", "2", "space")
+    user.do("key", "2")
+    user.do("key", "space")
     user.wait_for(lambda: user.scene.params.time > 0)
     user.do("key", "o")
     user.wait_for(lambda: user.scene.film.exposure.samples > 4)

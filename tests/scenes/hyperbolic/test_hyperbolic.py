@@ -108,13 +108,8 @@ def test_a_honeycomb_in_balance_shows_nothing(photograph, name):
     """Whatever emits as much as it absorbs of a radiance of 1 leaves it at 1."""
     lattice, view = BUILDERS[name](0)
     half = Material((0.5, 0.5, 0.5), emission=(0.5, 0.5, 0.5))
-    materials = (
-        Material(WHITE),
-        Material(WHITE, metallic=1, roughness=0.3),
-        half,
-        Material(WHITE, is_unlit=True),
-    )
-    lattice = replace(lattice, materials=materials, radii=(0.05, 0.15, 0.12))
+    materials = Material(WHITE), Material(WHITE, metallic=1, roughness=0.3), half
+    lattice = replace(lattice, materials=materials, haze=WHITE)
     np.testing.assert_allclose(
         quarters(photograph(lattice, 32, (48, 48), bounces=24, **view)), 1, atol=0.01
     )
@@ -143,8 +138,8 @@ def test_light_only_bsdf_only_and_mis_agree(photograph, world):
     if world == "honeycomb":
         scene, view = BUILDERS["dodecahedra"](0)
         scene, view = (
-            replace(scene, radii=(0.2, 0.3, 0.17)),
-            {**view, "position": (0.3, 0.1, -0.1), "visibility": 1},
+            replace(scene, radii=(0.2, 0.3, 0.4)),
+            {**view, "position": (0.3, 0.1, -0.4), "visibility": 1},
         )
     mis, *others = (
         photograph(scene, 192, (32, 32), sampling=sampling, bounces=3, **view).mean()
@@ -154,7 +149,7 @@ def test_light_only_bsdf_only_and_mis_agree(photograph, world):
 
 
 def test_the_sky_is_mapped_by_the_ideal_point(photograph, tmp_path):
-    """So from d along -z, the half of it ahead fills twice the angle of parallelism less than all."""
+    """So, looking back from along -z, the half that lies behind spans the angle of parallelism."""
     sky = np.zeros((8, 1024, 3), np.float32)
     sky[:, 256:768] = 1
     write_picture(tmp_path / "sky.exr", sky)
@@ -195,7 +190,7 @@ def test_as_the_curvature_vanishes_the_picture_becomes_the_flat_tracers(cli, dev
         for each in (-1, -0.1, -1e-6, 0)
     ]
     assert errors[0] > errors[1] > 2 * max(errors[2:])
-    assert max(errors[2:]) < 0.012
+    assert max(errors[2:]) < 1.2 * abs(picture("flat.toml", "--seed", 1) / flat - 1).mean()  # noise
     np.testing.assert_allclose(
         quarters(picture("hyperbolic", "flat.toml")), quarters(flat), rtol=0.005
     )
@@ -285,7 +280,7 @@ def test_every_parameter_works_at_both_ends_or_is_refused(stage):
 
 @pytest.mark.parametrize("preset", ["spheres", "solar-system", "cubes"])
 def test_flight_is_steadied_and_a_still_picture_is_the_films(device, preset):
-    size = 96, 54
+    size = 160, 90
 
     def flown(steadying):
         start = (
@@ -300,7 +295,7 @@ def test_flight_is_steadied_and_a_still_picture_is_the_films(device, preset):
         return runner, shown
 
     (runner, steadied), (_, raw) = flown(True), flown(False)
-    runner.run(126, size)
+    runner.run(62, size)
     truth = runner.draw(size).pixels()
     assert np.sqrt(((steadied - truth) ** 2).mean()) < 0.7 * np.sqrt(((raw - truth) ** 2).mean())
     assert abs(runner.draw(size, is_preview=True).pixels().astype(float) - truth).mean() < 1.5

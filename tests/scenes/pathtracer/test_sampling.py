@@ -147,9 +147,9 @@ def test_punctual_lights_are_drawn_with_the_chances_that_they_report(stage, prob
         x = vec4(light.direction, light.density);
     """
     drawn = probe(runner, body, uniforms(4))
-    is_first = drawn[:, 0] > 0
-    np.testing.assert_allclose(drawn[:, 3], np.where(is_first, 0.25, 0.75))
-    assert is_first.mean() == pytest.approx(0.25, abs=0.004)
+    is_first, chance = drawn[:, 0] > 0, 0.75 / 4 + 0.25 / 2  # mostly by power, and partly evenly
+    np.testing.assert_allclose(drawn[:, 3], np.where(is_first, chance, 1 - chance))
+    assert is_first.mean() == pytest.approx(chance, abs=0.004)
 
 
 @pytest.mark.parametrize("blades", [0, 3, 6, 7])
