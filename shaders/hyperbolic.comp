@@ -1,6 +1,6 @@
 // A path tracer in hyperbolic space. Light does just what it does in flat space, so all of
 // tracing/ is the path tracer's. Only where rays go is new, and there are two kinds of world:
-// objects, which are placed relative to the camera, and a honeycomb, which is one chamber of mirrors.
+// objects, which are placed relative to the camera, and a honeycomb, which is a kaleidoscope.
 #include "lib/alias.glsl"
 #include "lib/curved.glsl"
 #include "lib/hyperboloid.glsl"
@@ -10,8 +10,8 @@
 #include "hyperbolic/honeycomb.glsl"
 #else
 #include "hyperbolic/bodies.glsl"
-#include "hyperbolic/march.glsl"
-#include "hyperbolic/objects.glsl"
+#include "hyperbolic/surfaces.glsl"
+#include "hyperbolic/search.glsl"
 #include "hyperbolic/lamps.glsl"
 #endif
 

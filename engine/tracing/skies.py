@@ -106,12 +106,21 @@ def studio() -> Array:
 
 
 def day() -> Array:
+    return _daylight(sun_width=2.6)
+
+
+def hazy() -> Array:
+    """Its wide sun gives soft shadows, and caustics with little noise."""
+    return _daylight(sun_width=18)
+
+
+def _daylight(sun_width: float) -> Array:
     sky = _gradient(
         {0: (0.56, 0.66, 0.76), 8: (0.33, 0.5, 0.74), 28: (0.15, 0.29, 0.6), 90: (0.08, 0.17, 0.42)}
     )
     to_sun = _cosines(-42, 40)
     _add_light(sky, 0.012 / (1.016 - to_sun), (1.0, 0.92, 0.75))
-    _add_sun(sky, to_sun, 2.6, (0.76, 0.66, 0.47))
+    _add_sun(sky, to_sun, sun_width, (0.76, 0.66, 0.47))
     return _add_ground(sky, (0.2, 0.2, 0.14))
 
 
@@ -180,5 +189,5 @@ def white() -> Array:
 
 
 SKIES: Mapping[str, Callable[[], Array]] = {
-    sky.__name__: sky for sky in (studio, day, sunset, overcast, stars, white)
+    sky.__name__: sky for sky in (studio, day, hazy, sunset, overcast, stars, white)
 }

@@ -89,7 +89,7 @@ class Tracer(Scene):
         self._last_count = 1
         self._given: dict[str, Any] | None = None
         self._wavefront: wavefront.Wavefront | None = None
-        self._pixels_taken = self.device.buffer(4)
+        self._pixels_taken, self._taken = self.device.buffer(4), 0
         self._viewer = Shader(self.device, SHADERS / "engine" / "film.comp")
 
     def restore(self, arrays: Arrays) -> None:
@@ -222,10 +222,13 @@ class Tracer(Scene):
     def _trace_whole_paths(self, first: int, count: int) -> None:
         most = _SOFTWARE_PIXELS if self.device.is_software else self._samples_per_dispatch
         for given in self._dispatches(first, count, most):
-            self._pixels_taken.clear()
+            before, self._taken = self._taken, (self._taken + given["pixels"][1]) & 0xFFFFFFFF
             threads = min(given["pixels"][1], _THREADS)
-            self.shader.trace((threads,), pixels_taken=self._pixels_taken, **given)
-            if self.device.is_software and self._pixels_taken.read(np.uint32) < given["pixels"][1]:
+            self.shader.trace(
+                (threads,), pixels_taken=self._pixels_taken, taken_before=before, **given
+            )
+            if self.device.is_software and self._pixels_taken.read(np.uint32) != self._taken:
+                self._taken = int(self._pixels_taken.read(np.uint32)[0])
                 self.film.clear()
                 raise UserError(
                     "software GL cannot trace paths this long in one kernel; set mode=wavefront"

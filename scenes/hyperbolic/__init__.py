@@ -4,6 +4,7 @@ import math
 import zlib
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
+from functools import lru_cache
 from pathlib import Path
 from typing import Any, ClassVar
 
@@ -30,6 +31,7 @@ from scenes.hyperbolic.steadying import Steadying
 _MOTION = frozenset({"position", "angles", "time"})  # which the steadied picture can follow
 _MOST_MARCHING_STEPS = 400
 _INSET_SHARE = 0.28  # of the picture's shorter side
+_camera_of = lru_cache(maxsize=4)(Isometry.of_camera)
 
 
 @dataclass(frozen=True)
@@ -133,7 +135,7 @@ class Hyperbolic(Tracer):
         return math.sqrt(-self.params.curvature)
 
     def camera_at(self, k: float) -> Isometry:
-        return Isometry.of_camera(self.params.position, self.params.angles, k)
+        return _camera_of(self.params.position, self.params.angles, k)
 
     def lamp_radiance(self) -> float:
         return self.world.lamp_radiance

@@ -64,7 +64,7 @@ def _outline(body: Body, k: float) -> tuple[Array, float]:
         return points_at(np.linspace(-6, 6, 160)[:, None] / k * (0, 0, 1), k), body.radius
     if body.kind == "box":
         return np.zeros((1, 3)), max(body.size) / 2
-    turns = np.linspace(0, 2 * np.pi, 120, endpoint=False)
+    turns = np.linspace(0, 2 * np.pi, 64, endpoint=False)
     circle = np.stack([np.cos(turns), np.sin(turns), 0 * turns], axis=1)
     rings = np.concatenate([points_at(circle * away / k, k) for away in (1, 2, 6)])
     if body.kind == "horosphere":

@@ -46,7 +46,7 @@ def spheres(seed: int) -> Built:
         _GLASS,
         replace(_GOLD, colour=(0.95, 0.55, 0.4), roughness=0.18),
         replace(_GLASS, absorption=(4.0, 0.8, 1.6)),
-        Material(BLACK, emission=(4.0, 2.2, 0.9)),
+        replace(_GLASS, colour=(1.0, 0.45, 0.1)),
     ]
     chosen = [_MIRROR, _GLASS, materials[0], _GOLD, materials[3], materials[12]]
     chosen += [materials[number % len(materials)] for number in random.permutation(23)]
@@ -69,7 +69,7 @@ def spheres(seed: int) -> Built:
         for material, spot in zip(chosen, spots, strict=True)
     ]
     bodies.append(Body("plane", Material((0.4, 0.39, 0.37)), rotation=(-90, 0, 0), is_tiled=True))
-    return World(bodies, environment="day"), {
+    return World(bodies, environment="hazy"), {
         "position": (0, 0.62, 0.42),
         "angles": (0, -58, 0),
         "fov": 74,
@@ -129,7 +129,7 @@ def cubes(seed: int) -> Built:
     materials = (
         _plastic((0.7, 0.66, 0.58), 0.3),
         _plastic((0.7, 0.04, 0.02)),
-        _lamp((5.0, 4.4, 3.6)),
+        _lamp((7.5, 6.6, 5.4)),
     )
     view: Settings = {
         "position": (0.1, 0.07, 0.3),

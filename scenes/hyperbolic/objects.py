@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Mapping
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -47,8 +48,9 @@ _LAMP = np.dtype(
 
 class Objects:
     def __init__(self, device: Device, world: World) -> None:
-        bodies = world.bodies
-        self.world = world
+        bodies = sorted(world.bodies, key=lambda body: body.kind != "sphere")
+        self.world = replace(world, bodies=bodies)
+        self._spheres = sum(body.kind == "sphere" for body in bodies)
         self._kinds = np.array([KINDS.index(body.kind) for body in bodies])
         self._positions = np.array([body.position for body in bodies], float)
         self._turns = rotations_of([body.rotation for body in bodies])
@@ -65,7 +67,7 @@ class Objects:
         self._records["material"] = [
             table.numbers[body.material] | _IS_TILED * body.is_tiled for body in bodies
         ]
-        self._bounds = np.zeros((-(-len(bodies) // 32) * 32, 2, 4), np.float32)
+        self._bounds = np.zeros((self._spheres // 32 * 32 + 32, 2, 4), np.float32)
         self._bounds[:, 1, 0] = -1  # no ray meets the padding
         self._list_lamps()
         self._buffers = {
@@ -75,6 +77,7 @@ class Objects:
         }
         self._fixed = {
             **table.upload(device),
+            "sphere_count": self._spheres,
             "body_count": len(bodies),
             "lamp_count": len(self._lamps),
         }
@@ -153,16 +156,9 @@ class Objects:
         records["size"][:, :3] = half_sides / np.sqrt(1 + (k * half_sides) ** 2)
         records["size"][:, 3] = stretched(self._radii, k)
 
-        bounds, centres = self._bounds[: len(records)], matrices[:, :3, 3]
+        bounds, centres = self._bounds[: self._spheres], matrices[: self._spheres, :3, 3]
         bounds[:, 0, :3], bounds[:, 0, 3] = centres, _excess(centres, k)
-        corners = (records["size"][:, :3] ** 2).sum(axis=1)
-        around_boxes = corners / np.maximum(
-            1 - k * k * corners, 1e-30
-        )  # corners may lie beyond infinity
-        is_sphere, is_box = (self._kinds == KINDS.index(kind) for kind in ("sphere", "box"))
-        bounds[:, 1, 0] = 1.001 * np.where(
-            is_sphere, records["size"][:, 3] ** 2, np.where(is_box, around_boxes, 1e38)
-        )
+        bounds[:, 1, 0] = 1.001 * records["size"][: self._spheres, 3] ** 2
 
         if self._lights:
             self._lamps["point"][-len(self._lights) :] = (

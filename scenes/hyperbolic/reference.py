@@ -110,8 +110,12 @@ def depths(world: World | Lattice, params: Any, shape: tuple[int, ...], every: i
 
 def _is_right(scene: str, params: Any, before: Arrays, after: Arrays, steps: int) -> bool:
     every = max(len(after["depth"]) // 45, 1)
-    expected = depths(BUILDERS[scene](0)[0], params, after["depth"].shape, every)
-    agrees = np.isclose(after["depth"][::every, ::every], expected, rtol=1e-3)
+    world, found = BUILDERS[scene](0)[0], after["depth"][::every, ::every]
+    expected = depths(world, params, after["depth"].shape, every)
+    agrees = np.isclose(found, expected, rtol=1e-3)
+    if isinstance(world, World):  # what has holes may be seen through
+        solid = World([body for body in world.bodies if body.material.alpha_mode == "opaque"])
+        agrees |= np.isclose(found, depths(solid, params, after["depth"].shape, every), rtol=1e-3)
     is_lit = np.isfinite(after["radiance"]).all() and after["radiance"].mean() > 0.01
     return bool(agrees[expected < _HORIZON].mean() > 0.99 and is_lit and after["samples"] == steps)
 

@@ -126,7 +126,7 @@ void weigh_bins() {
     }
     for (uint bin = 0u; bin < bin_count; bin++) {
         float cost = area_of(left) * float(left_count) + bins[first + bin].cost_from_here;
-        // Boxes that coincide cost the same however they are split, so lean a little towards halves.
+        // Boxes that coincide cost the same however they are split, so lean towards halves.
         float imbalance = 2.0 * float(left_count) / float(branch.count) - 1.0;
         cost += (0.01 * cost + 1e-30) * imbalance * imbalance;
         if (left_count > 0u && left_count < branch.count && cost < splits[first].cost) {

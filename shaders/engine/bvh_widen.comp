@@ -32,7 +32,8 @@ void price_branches() {
         for (int n = 1; n < 8; n++) costs[index].with_slots[n] = ITEM_COST * area_of(item);
         return;
     }
-    Box box = Box(min(bounds[left].low, bounds[right].low), max(bounds[left].high, bounds[right].high));
+    Box box =
+        Box(min(bounds[left].low, bounds[right].low), max(bounds[left].high, bounds[right].high));
     bounds[index] = box;
 
     float whole = ITEM_COST * area_of(box) * float(branch.count);
@@ -142,7 +143,8 @@ void write_nodes() {
         uvec3 high = uvec3(clamp(ceil((box.high.xyz - origin) / steps + MARGIN), 0.0, 255.0));
         for (int axis = 0; axis < 3; axis++) {
             uvec2 pair = uvec2(low[axis], high[axis]) << (8 * (slot % 4));
-            node.planes[axis] |= slot < 4 ? uvec4(pair.x, 0u, pair.y, 0u) : uvec4(0u, pair.x, 0u, pair.y);
+            node.planes[axis] |= slot < 4 ? uvec4(pair.x, 0u, pair.y, 0u)
+                                          : uvec4(0u, pair.x, 0u, pair.y);
         }
         uint count = branches[seated[slot]].count;
         if (count > LEAF_ITEMS) children |= 1u << slot;

@@ -18,7 +18,10 @@ void show() {
     vec3 value = imageLoad(source, pixel).rgb;
     if (showing == NORMALS) value = linear_from_srgb(clamp(0.5 + 0.5 * value, 0.0, 1.0));
     if (showing == COST) { // from 1 step to 128, evenly in the logarithm
-        value = gradient(hex(0x000010), hex(0x5A1A8C), hex(0xF0582A), hex(0xFFF8B0), log2(max(value.y, 1.0)) / 7.0);
+        value = gradient(
+            hex(0x000010), hex(0x5A1A8C), hex(0xF0582A), hex(0xFFF8B0),
+            log2(max(value.y, 1.0)) / 7.0
+        );
     }
     imageStore(picture, pixel, vec4(value, 1.0));
 }
@@ -45,14 +48,16 @@ void mark_focus() {
     ivec2 pixel = ivec2(gl_GlobalInvocationID.xy);
     if (vergence(pinhole_ray(vec2(pixel) + 0.5)) <= 0.0) return;
     float here = defocus_at(pixel);
-    vec2 before = vec2(defocus_at(max(pixel - ivec2(1, 0), 0)), defocus_at(max(pixel - ivec2(0, 1), 0)));
+    vec2 before =
+        vec2(defocus_at(max(pixel - ivec2(1, 0), 0)), defocus_at(max(pixel - ivec2(0, 1), 0)));
     vec2 after = vec2(defocus_at(pixel + ivec2(1, 0)), defocus_at(pixel + ivec2(0, 1)));
     // The gentler side, so that an outline does not count as a cut.
     float slope = length(min(abs(before - here), abs(after - here)));
     float cut = abs(here) < 1.2 * slope ? 0.9 : 0.0;
 
     vec2 grid = on_grid(pixel);
-    vec2 per_pixel = abs(on_grid(pixel + ivec2(1, 0)) - grid) + abs(on_grid(pixel + ivec2(0, 1)) - grid);
+    vec2 per_pixel = abs(on_grid(pixel + ivec2(1, 0)) - grid)
+                     + abs(on_grid(pixel + ivec2(0, 1)) - grid);
     vec2 lines = clamp(1.0 - abs(grid - round(grid)) / max(per_pixel, 1e-9), 0.0, 1.0);
     lines *= clamp(1.0 - 4.0 * per_pixel, 0.0, 1.0); // too fine to draw, towards the horizon
     float pane = here > 0.0 ? 0.12 + 0.5 * max(lines.x, lines.y) : 0.0;

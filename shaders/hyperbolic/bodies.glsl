@@ -35,18 +35,27 @@ vec4 coordinate_at(uint body, int axis, vec3 point) {
 }
 
 Chart chart_at(uint body, vec3 point) {
-    vec4 x = coordinate_at(body, 0, point), y = coordinate_at(body, 1, point), z = coordinate_at(body, 2, point);
+    vec4 x = coordinate_at(body, 0, point);
+    vec4 y = coordinate_at(body, 1, point);
+    vec4 z = coordinate_at(body, 2, point);
     return Chart(vec3(x.w, y.w, z.w), mat3(x.xyz, y.xyz, z.xyz));
 }
 
 // Of a plane or a horosphere. Either one's gradient has unit length on its surface.
 vec4 sheet_level(uint body, vec3 point) {
-    if (bodies[body].kind == PLANE) return coordinate_at(body, 2, point);
+    if ((KINDS >> HOROSPHERE & 1) == 0 || bodies[body].kind == PLANE) {
+        return coordinate_at(body, 2, point);
+    }
     return level_at(point, bodies[body].centre, 0.0, bodies[body].at_camera.w);
 }
 
 bool is_of_kind(uint body, uint kind) {
     return (KINDS >> kind & 1) != 0 && (KINDS == 1 << kind || bodies[body].kind == kind);
+}
+
+// Of one that is not a sphere.
+bool is_sheet(uint body) {
+    return KINDS >> TUBE == 0 || is_of_kind(body, PLANE) || is_of_kind(body, HOROSPHERE);
 }
 
 // `stretched` distances beyond the nearer face of each pair.
@@ -56,7 +65,9 @@ vec3 beyond_faces(vec3 at, vec3 size) {
 
 vec3 nearest_face(vec3 at, vec3 size) {
     vec3 beyond = beyond_faces(at, size);
-    vec3 axis = beyond.z >= max(beyond.x, beyond.y) ? vec3(0, 0, 1) : (beyond.y >= beyond.x ? vec3(0, 1, 0) : vec3(1, 0, 0));
+    vec3 axis = beyond.z >= max(beyond.x, beyond.y)
+                    ? vec3(0, 0, 1)
+                    : (beyond.y >= beyond.x ? vec3(0, 1, 0) : vec3(1, 0, 0));
     return dot(axis, at) < 0.0 ? -axis : axis;
 }
 
@@ -66,7 +77,7 @@ vec4 gauge(uint body, vec3 point) {
         vec3 centre = seen_from(point, bodies[body].centre, 1.0);
         return vec4(-centre, unstretched(length(centre)) - bodies[body].radius);
     }
-    if (is_of_kind(body, PLANE) || is_of_kind(body, HOROSPHERE)) {
+    if (is_sheet(body)) {
         vec4 level = sheet_level(body, point);
         // A horosphere's level is (e^(k d) - 1) / k, and its gradient's length is e^(k d).
         float bend = bodies[body].kind == PLANE ? 1.0 : 0.5 + 0.5 / max(length(level.xyz), 1e-12);
@@ -74,14 +85,17 @@ vec4 gauge(uint body, vec3 point) {
     }
     Chart chart = chart_at(body, point);
     if (is_of_kind(body, TUBE)) {
-        return vec4(chart.gradients * vec3(chart.at.xy, 0.0), unstretched(length(chart.at.xy)) - bodies[body].radius);
+        return vec4(
+            chart.gradients * vec3(chart.at.xy, 0.0),
+            unstretched(length(chart.at.xy)) - bodies[body].radius
+        );
     }
     vec3 size = bodies[body].size.xyz, face = nearest_face(chart.at, size);
     vec3 outward = face - dot(abs(face), size) * k * k * chart.at / w_of(chart.at);
     return vec4(chart.gradients * outward, unstretched(largest(beyond_faces(chart.at, size))));
 }
 
-// Below, each pair is the two distances at which a ray crosses, in order. 0 or less is no crossing.
+// Below, each pair is the next two distances at which a ray crosses, in order. 0 is no crossing.
 
 // From 2 tanh(k t / 2) / k. Past 15 or so, float32 cannot tell it from the ideal point.
 float distance_from_half_tangent(float x) {
@@ -95,7 +109,7 @@ float distance_from_tangent(float x) {
     return x > 0.0 && left > 1e-6 ? unstretched(x * inversesqrt(left)) : 0.0;
 }
 
-// The roots of a x^2 + 2 b x + c, with no cancellation, given b^2 - a c. If a is 0, one is infinite.
+// The roots of a x^2 + 2 b x + c, with no cancellation, given b^2 - a c. One may be infinite.
 vec2 roots_of(float a, float b, float c, float discriminant) {
     float q = -b - (b < 0.0 ? -sqrt(discriminant) : sqrt(discriminant));
     vec2 roots = vec2(c / q, q / a);
@@ -108,8 +122,9 @@ vec2 meet_level(vec4 level, float w, float steepness, vec3 direction) {
     float slope = dot(level.xyz, direction);
     vec3 aside = level.xyz - slope * direction;
     float discriminant = steepness * steepness - dot(aside, aside);
-    if (discriminant <= 0.0) return vec2(0.0);
+    if (discriminant <= 0.0 || (level.w > 0.0 && slope > 0.0)) return vec2(0.0);
     vec2 roots = roots_of(w - 0.5 * k * k * level.w, slope, 2.0 * level.w, discriminant);
+    if (roots.x <= 0.0) roots = vec2(roots.y, 0.0);
     return vec2(distance_from_half_tangent(roots.x), distance_from_half_tangent(roots.y));
 }
 
@@ -146,18 +161,22 @@ vec2 meet_tube_or_box(uint body, vec3 origin, vec3 direction) {
     float skipped = max(gauge(body, origin).w - 1.0, 0.0);
     vec3 start = flowed(origin, direction, skipped);
     Chart chart = chart_at(body, start);
-    vec3 pace = (skipped > 0.0 ? direction_later(origin, direction, start) : direction) * chart.gradients;
+    vec3 pace = (skipped > 0.0 ? direction_later(origin, direction, start) : direction)
+                * chart.gradients;
     vec4 size = bodies[body].size;
-    vec2 roots = is_of_kind(body, TUBE) ? meet_tube(chart.at.xy, pace.xy, size.w) : meet_box(chart.at, pace, size.xyz);
+    vec2 roots = is_of_kind(body, TUBE) ? meet_tube(chart.at.xy, pace.xy, size.w)
+                                        : meet_box(chart.at, pace, size.xyz);
+    if (roots.x <= 0.0 || roots.x == roots.y) roots = vec2(roots.y, 0.0); // a quad's faces are one
     vec2 along = vec2(distance_from_tangent(roots.x), distance_from_tangent(roots.y));
     return along + skipped * sign(along);
 }
 
-vec2 meet(uint body, vec3 origin, vec3 direction) {
-    if (is_of_kind(body, SPHERE)) return meet_sphere(body, origin, direction);
-    if (is_of_kind(body, PLANE) || is_of_kind(body, HOROSPHERE)) {
+vec2 meet_other(uint body, vec3 origin, vec3 direction) {
+    if (is_sheet(body)) {
         vec4 level = sheet_level(body, origin);
-        return meet_level(level, k * k * level.w + (bodies[body].kind == PLANE ? 0.0 : k), 1.0, direction);
+        return meet_level(
+            level, k * k * level.w + (bodies[body].kind == PLANE ? 0.0 : k), 1.0, direction
+        );
     }
-    return (KINDS >> TUBE) != 0 ? meet_tube_or_box(body, origin, direction) : vec2(0.0);
+    return meet_tube_or_box(body, origin, direction);
 }

@@ -7,7 +7,7 @@ const uint BEAM = 0u; // each is also its material's number
 const uint JOINT = 1u;
 const uint LAMP = 2u;
 
-uniform mat4 mirrors; // they face in. The first three meet at the cell's centre; the last is its wall
+uniform mat4 mirrors; // facing in. Three meet at the cell's centre, and the last is its wall
 uniform mat4 beam_planes; // the first two columns meet in the beam's axis, square to each other
 uniform vec4 corner;
 uniform vec3 radii; // the beam's sinh, and the cosh of the joint's and the lamp's
@@ -39,6 +39,8 @@ Ray camera_ray(LensRay lens_ray) {
     return Ray(vec4(p.xyz, 0.0), vec4(normalize(in_frame(p, v)), 1e30));
 }
 
+const int STRAGGLERS = 16;
+
 // Its `hit` holds the ray as far as it has got, with e^distance for the distance until it is done.
 struct Search {
     Hit hit;
@@ -49,7 +51,7 @@ struct Search {
 
 // Lamps are out of the camera's sight, like a photographer's, or they would hide the lattice.
 Search begin_search(Ray ray, int purpose, Sampler numbers) {
-    // By then, either the haze has taken all but a thousandth, or a cell is a millionth of a radian.
+    // By then the haze has taken all but a thousandth, or a cell is a millionth of a radian.
     float horizon = min(7.0 / haze.w, 14.0);
     vec4 p = lifted(ray.origin.xyz);
     Hit start = Hit(p, from_frame(p, ray.direction.xyz), 1.0, NO_SHAPE, 0u);
@@ -73,7 +75,8 @@ float entry(float a, float b, float c) {
 }
 
 float enter_ball(vec4 centre, float cosh_radius, vec4 p, vec4 v) {
-    float at = minkowski(centre, p), pace = minkowski(centre, v), squared = cosh_radius * cosh_radius;
+    float at = minkowski(centre, p), pace = minkowski(centre, v);
+    float squared = cosh_radius * cosh_radius;
     return entry(pace * pace + squared, at * pace, at * at - squared);
 }
 
@@ -83,14 +86,17 @@ vec2 across_beam(vec4 x) {
 
 float enter_beam(vec4 p, vec4 v) {
     vec2 at = across_beam(p), pace = across_beam(v);
-    return entry(dot(pace, pace) + radii.x * radii.x, dot(at, pace), dot(at, at) - radii.x * radii.x);
+    return entry(
+        dot(pace, pace) + radii.x * radii.x, dot(at, pace), dot(at, at) - radii.x * radii.x
+    );
 }
 
 // Crosses the tetrahedron once.
 void advance(inout Search search) {
     vec4 p = search.hit.point, v = search.hit.tangent;
     vec4 descents = -heights_of(v);
-    vec4 exits = mix(vec4(2.0), max(heights_of(p), 0.0) / descents, greaterThan(descents, vec4(1e-7)));
+    vec4 exits =
+        mix(vec4(2.0), max(heights_of(p), 0.0) / descents, greaterThan(descents, vec4(1e-7)));
     vec4 ends = vec4(enter_beam(p, v), enter_ball(corner, radii.y, p, v), 2.0, least_of(exits));
     if (search.sees_lamps) ends.z = enter_ball(ORIGIN, radii.z, p, v);
     float end = min(least_of(ends), 0.999);
@@ -127,7 +133,9 @@ Surface surface_at(Ray ray, Hit hit) {
     if (hit.shape == BEAM) outward = beam_planes * vec4(across_beam(p), 0.0, 0.0);
     vec3 normal = normalize(in_frame(p, tangent_part(p, outward)));
     vec3 view = -normalize(in_frame(p, hit.tangent));
-    return Surface(Place(p.xyz, 0.0), view, normal, normal, true, Paint(hit.shape, vec4(0.0), vec4(1.0)));
+    return Surface(
+        Place(p.xyz, 0.0), view, normal, normal, true, Paint(hit.shape, vec4(0.0), vec4(1.0))
+    );
 }
 
 // Only the lamp of a point's own cell is aimed at. It is at the origin, so its direction is -X.
@@ -136,7 +144,9 @@ float lamp_cap(vec3 point) {
 }
 
 float lamp_density(Ray ray, Hit hit) {
-    return hit.shape == LAMP && hit.cells_crossed == 0u ? 1.0 / (2.0 * PI * lamp_cap(ray.origin.xyz)) : 0.0;
+    return hit.shape == LAMP && hit.cells_crossed == 0u
+               ? 1.0 / (2.0 * PI * lamp_cap(ray.origin.xyz))
+               : 0.0;
 }
 
 Lamplight sample_lamps(Surface surface, vec2 choice, vec2 u) {
@@ -145,5 +155,8 @@ Lamplight sample_lamps(Surface surface, vec2 choice, vec2 u) {
     vec3 direction = direction_in_cap(-p.xyz, cap, u);
     float end = enter_ball(ORIGIN, radii.z, p, from_frame(p, direction));
     float density = end > 0.0 && end < 1.0 ? 1.0 / (2.0 * PI * cap) : 0.0;
-    return Lamplight(direction, 0.998 * atanh(clamp(end, 0.0, 0.999)), materials[LAMP].emission.rgb, density, false);
+    return Lamplight(
+        direction, 0.998 * atanh(clamp(end, 0.0, 0.999)), materials[LAMP].emission.rgb, density,
+        false
+    );
 }

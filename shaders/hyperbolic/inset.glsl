@@ -40,5 +40,8 @@ void draw_inset() {
     front.w = -2.0;
     for (uint i = 0u; i < bead_counts.y; i++) draw_bead(markers[i], at, pixel_width, front);
     vec3 light = white * mix(front.rgb, hex(0xB8C4D8), clamp(outside + 1.0, 0.0, 1.0));
-    imageStore(picture, pixel, vec4(mix(light, imageLoad(picture, pixel).rgb, clamp(outside - 0.5, 0.0, 1.0)), 1.0));
+    imageStore(
+        picture, pixel,
+        vec4(mix(light, imageLoad(picture, pixel).rgb, clamp(outside - 0.5, 0.0, 1.0)), 1.0)
+    );
 }

@@ -1,6 +1,6 @@
 // Glowing spheres and points, picked by power. Their light thins as 1 / sinh^2 of the distance,
 // since that is how a sphere's area grows. Other shapes that glow are found by scattering.
-#include "hyperbolic/objects.glsl"
+#include "hyperbolic/surfaces.glsl"
 
 struct Lamp {
     vec4 point; // of a point light
@@ -15,7 +15,8 @@ uniform uint lamp_count;
 
 float lamp_density(Ray ray, Hit hit) {
     vec3 centre = seen_from(ray.origin.xyz, bodies[hit.shape].centre, 1.0);
-    return bodies[hit.shape].lamp_chance / (2.0 * PI * cap_filled(centre, bodies[hit.shape].size.w));
+    return bodies[hit.shape].lamp_chance
+           / (2.0 * PI * cap_filled(centre, bodies[hit.shape].size.w));
 }
 
 Lamplight sample_lamps(Surface surface, vec2 choice, vec2 u) {
@@ -26,17 +27,22 @@ Lamplight sample_lamps(Surface surface, vec2 choice, vec2 u) {
     if (HAS_PUNCTUALS != 0 && lamp.body == NO_SHAPE) {
         vec3 offset = seen_from(ray.origin.xyz, lamp.point, 1.0);
         float away = max(length(offset), 1e-15);
-        return Lamplight(offset / away, 0.9999 * unstretched(away), lamp.intensity.rgb / (away * away), lamp.chance, true);
+        return Lamplight(
+            offset / away, 0.9999 * unstretched(away), lamp.intensity.rgb / (away * away),
+            lamp.chance, true
+        );
     }
 
     vec3 centre = seen_from(ray.origin.xyz, bodies[lamp.body].centre, 1.0);
     float cap = cap_filled(centre, bodies[lamp.body].size.w);
     ray.direction.xyz = direction_in_cap(centre, cap, u);
-    vec2 along = meet_sphere(lamp.body, ray.origin.xyz, ray.direction.xyz);
-    Hit hit = hit_at(along.x > 0.0 ? along.x : along.y, lamp.body);
+    Hit hit = hit_at(meet_sphere(lamp.body, ray.origin.xyz, ray.direction.xyz).x, lamp.body);
     Paint paint = Paint(material_at(hit), vec4(0.0), vec4(1.0));
-    if (HAS_MAPS != 0 && has_maps(paint)) paint = surface_at(ray, hit).paint;
-    vec3 radiance = emission_of(paint, along.x > 0.0) * (HAS_ALPHA != 0 ? coverage_of(paint) : 1.0);
+    if ((HAS_EMISSION_MAPS != 0 || HAS_ALPHA != 0) && has_maps(paint)) {
+        paint = surface_at(ray, hit).paint;
+    }
+    vec3 radiance = emission_of(paint, true);
+    if (HAS_ALPHA != 0) radiance *= coverage_of(paint);
     float density = hit.distance > 0.0 ? lamp.chance / (2.0 * PI * cap) : 0.0;
     return Lamplight(ray.direction.xyz, 0.998 * hit.distance, radiance, density, false);
 }

@@ -7,7 +7,7 @@ uniform int most_steps;
 const float TOUCHING = 2e-5;
 const float LEAST_RETREAT = 2e-3; // so that leaving a surface does not take dozens of steps
 
-// The first crossing beyond `from`, or 0. Each point is flowed to from the start, so nothing drifts.
+// The first crossing beyond `from`, or 0. Each point is flowed to from the start, so none drifts.
 float march(uint body, vec3 point, vec3 tangent, float from, float reach) {
     float along = from, last_along = from, last_gap = 0.0;
     for (int count = 0; count < most_steps && along < reach; count++) {

@@ -45,7 +45,7 @@ Ray ray_from_lens(LensRay ray) {
 Ray ray_from(Surface surface, vec3 direction, float reach) {
     float clearance = surface.place.clearance;
     float lift = dot(direction, surface.face) < 0.0 ? -clearance : clearance;
-    vec3 origin = point_seen_from(-surface.place.point, lift * surface.face);
+    vec3 origin = nudged(surface.place.point, lift * surface.face);
     return Ray(vec4(origin, 0.0), vec4(direction, reach));
 }
 
@@ -70,5 +70,7 @@ float cap_filled(vec3 centre, float stretched_radius) {
 }
 
 vec3 direction_in_cap(vec3 centre, float cap, vec2 u) {
-    return normalize(frame_about(cap < 2.0 ? normalize(centre) : vec3(0.0, 0.0, 1.0)) * cap_direction(u, cap));
+    return normalize(
+        frame_about(cap < 2.0 ? normalize(centre) : vec3(0.0, 0.0, 1.0)) * cap_direction(u, cap)
+    );
 }

@@ -19,7 +19,9 @@ uniform float most_carried;
 // k / tanh(k distance): 1 / distance close by, and k for the sky.
 float nearness_at(ivec2 pixel) {
     float depth = imageLoad(surveyed, clamp(pixel, ivec2(0), imageSize(surveyed) - 1)).x;
-    float away = stretched(min(depth * length(pinhole_ray(vec2(pixel) + 0.5).direction), 15.0 / max(k, 1e-6)));
+    float away = stretched(
+        min(depth * length(pinhole_ray(vec2(pixel) + 0.5).direction), 15.0 / max(k, 1e-6))
+    );
     return depth > 0.0 ? w_of(vec3(away, 0.0, 0.0)) / away : k;
 }
 
@@ -36,8 +38,11 @@ vec4 last_shown_at(vec2 at) {
     for (int i = 0; i < 16; i++) {
         ivec2 texel = corner + ivec2(i % 4, i / 4);
         vec2 x = abs(vec2(texel) + 0.5 - at);
-        vec2 weights = mix(((2.5 - 0.5 * x) * x - 4.0) * x + 2.0, (1.5 * x - 2.5) * x * x + 1.0, lessThan(x, vec2(1.0)));
-        vec4 shown = texelFetch(last_steadied, clamp(texel, ivec2(0), textureSize(last_steadied, 0) - 1), 0);
+        vec2 weights =
+            mix(((2.5 - 0.5 * x) * x - 4.0) * x + 2.0, (1.5 * x - 2.5) * x * x + 1.0,
+                lessThan(x, vec2(1.0)));
+        vec4 shown =
+            texelFetch(last_steadied, clamp(texel, ivec2(0), textureSize(last_steadied, 0) - 1), 0);
         sum += weights.x * weights.y * vec4(shown.rgb / (4.0 * white + shown.rgb), shown.w);
     }
     vec3 rolled = clamp(sum.rgb, 0.0, 0.999);
@@ -48,7 +53,8 @@ vec4 last_shown_at(vec2 at) {
 void carry() {
     ivec2 pixel = ivec2(gl_GlobalInvocationID.xy), size = imageSize(carried);
     if (any(greaterThanEqual(pixel, size))) return;
-    vec4 now = vec4(ray_from_lens(pinhole_ray(vec2(pixel) + 0.5)).direction.xyz, nearness_at(pixel));
+    vec4 now =
+        vec4(ray_from_lens(pinhole_ray(vec2(pixel) + 0.5)).direction.xyz, nearness_at(pixel));
     imageStore(nearness, pixel, vec4(now.w));
 
     vec4 before = motions[uint(min(imageLoad(surveyed, pixel).z, float(still_motion)))] * now;
@@ -87,7 +93,9 @@ void steady() {
     // With little to go on, as where something has just come into view, neighbours help out.
     float total = count + max(kept.w - 0.25 * count, 0.0);
     bool is_sky = imageLoad(surveyed, pixel).x == 0.0;
-    vec3 fresh = mix(imageLoad(film, pixel).rgb, alike.rgb / alike.w, is_sky ? 0.0 : max(1.0 - total / 12.0, 0.0));
+    vec3 fresh = mix(
+        imageLoad(film, pixel).rgb, alike.rgb / alike.w, is_sky ? 0.0 : max(1.0 - total / 12.0, 0.0)
+    );
     vec3 light = mix(clamp(kept.rgb, mean - spread, mean + spread), fresh, count / total);
     imageStore(steadied, pixel, vec4(light, total));
 }

@@ -74,7 +74,8 @@ vec4 ggx_albedos(float cosine, float roughness, float eta) {
 
 Bsdf bsdf_of(Finish finish, vec3 view) {
     const vec3 NONE = vec3(0.0);
-    Bsdf bsdf = Bsdf(view, 0.0, finish.colour, NONE, NONE, NONE, 0.0, NONE, 0.0, 1.0, vec4(1, 0, 0, 0));
+    Bsdf bsdf =
+        Bsdf(view, 0.0, finish.colour, NONE, NONE, NONE, 0.0, NONE, 0.0, 1.0, vec4(1, 0, 0, 0));
     if (HAS_GLOSS == 0) return bsdf;
 
     float rise = schlick_rise(view.z);
@@ -101,7 +102,8 @@ Bsdf bsdf_of(Finish finish, vec3 view) {
     bsdf.eta = finish.eta;
 
     vec3 gloss = bsdf.gloss_head_on * albedos.x + bsdf.gloss_grazing * albedos.y;
-    vec4 strengths = vec4(largest(bsdf.matte), largest(gloss), largest(bsdf.sheet) * one_bounce, glass);
+    vec4 strengths =
+        vec4(largest(bsdf.matte), largest(gloss), largest(bsdf.sheet) * one_bounce, glass);
     bsdf.chances = strengths / max(dot(strengths, vec4(1.0)), 1e-20);
     return bsdf;
 }
@@ -137,7 +139,8 @@ Response respond(Bsdf bsdf, vec3 light) {
     if (light.z > 0.0) {
         float cosine = dot(view, facet);
         float fresnel = bsdf.glass > 0.0 ? glass_reflectance(bsdf, cosine) : 0.0;
-        response.value += mirroring * share * (gloss_reflectance(bsdf, cosine) + bsdf.glass * fresnel);
+        response.value += mirroring * share
+                          * (gloss_reflectance(bsdf, cosine) + bsdf.glass * fresnel);
         response.density += mirroring * (bsdf.chances.y + bsdf.chances.w * fresnel);
     } else if (bsdf.glass > 0.0) {
         vec3 sum = view + bsdf.eta * light;
@@ -147,7 +150,8 @@ Response respond(Bsdf bsdf, vec3 light) {
         float jacobian = bsdf.eta * bsdf.eta * far / dot(sum, sum);
         float refracting = facet_density(view, facet, bsdf.alpha) * near * jacobian;
         refracting *= 1.0 - glass_reflectance(bsdf, near);
-        response = Response(refracting * share * glass_transmittance(bsdf), refracting * bsdf.chances.w);
+        response =
+            Response(refracting * share * glass_transmittance(bsdf), refracting * bsdf.chances.w);
     } else if (HAS_TRANSMISSION != 0) {
         response = Response(mirroring * share * bsdf.sheet, mirroring * bsdf.chances.z);
     }
@@ -172,7 +176,8 @@ Scattering scatter(Bsdf bsdf, float choice, vec2 u) {
         vec3 weight;
         direction = reflect(-bsdf.view, facet);
         if (reflects) {
-            weight = (gloss_reflectance(bsdf, cosine) + bsdf.glass * fresnel) / max(reflecting, 1e-20);
+            weight = (gloss_reflectance(bsdf, cosine) + bsdf.glass * fresnel)
+                     / max(reflecting, 1e-20);
         } else if (bsdf.glass > 0.0) {
             direction = refract(-bsdf.view, facet, 1.0 / bsdf.eta);
             weight = glass_transmittance(bsdf) / chances.w;

@@ -33,7 +33,8 @@ float vergence(LensRay ray) {
 vec2 in_aperture(vec2 u) {
     if (aperture_blades < 3) return in_disc(u);
     float blades = float(aperture_blades), blade = floor(u.y * blades);
-    vec2 edge = mix(on_circle(blade / blades), on_circle((blade + 1.0) / blades), u.y * blades - blade);
+    vec2 edge =
+        mix(on_circle(blade / blades), on_circle((blade + 1.0) / blades), u.y * blades - blade);
     return sqrt(u.x) * edge.yx;
 }
 

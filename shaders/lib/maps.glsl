@@ -36,7 +36,9 @@ vec4 texel_of(Map map, ivec2 at, bool is_srgb) {
     ivec2 inside = clamp(at, ivec2(0), map.size - 1);
     inside += ivec2(equal(map.wrapping, ivec2(WRAP_REPEAT))) * (inside - at) * (map.size - 1);
     uint index = map.first_texel + uint(inside.y * map.size.x + inside.x);
-    vec4 texel = texelFetch(texels, ivec2(index & ((1u << texel_row_bits) - 1u), index >> texel_row_bits), 0);
+    vec4 texel = texelFetch(
+        texels, ivec2(index & ((1u << texel_row_bits) - 1u), index >> texel_row_bits), 0
+    );
     return is_srgb ? vec4(linear_from_srgb(texel.rgb), texel.a) : texel;
 }
 
@@ -50,7 +52,8 @@ vec4 look_up(uint index, vec4 uv, bool is_srgb) {
     vec2 blend = map.is_smooth != 0u ? fract(at) : step(0.5, fract(at));
     return mix(
         mix(texel_of(map, corner, is_srgb), texel_of(map, corner + ivec2(1, 0), is_srgb), blend.x),
-        mix(texel_of(map, corner + ivec2(0, 1), is_srgb), texel_of(map, corner + 1, is_srgb), blend.x),
+        mix(texel_of(map, corner + ivec2(0, 1), is_srgb), texel_of(map, corner + 1, is_srgb),
+            blend.x),
         blend.y
     );
 }

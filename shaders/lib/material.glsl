@@ -2,8 +2,12 @@
 #include "lib/bsdf.glsl"
 #include "lib/maps.glsl"
 
+// Code for a kind of map is compiled only if the scene has one. The rare ones are the last three.
 #ifndef HAS_MAPS
 #define HAS_MAPS 1
+#define HAS_EMISSION_MAPS 1
+#define HAS_FINISH_MAPS 1
+#define HAS_NORMAL_MAPS 1
 #define HAS_RARE_MAPS 1
 #endif
 
@@ -59,7 +63,8 @@ vec3 colour_of(Paint paint) {
 
 bool has_maps(Paint paint) {
     Material material = materials[paint.material];
-    uint common_maps = material.colour_map & material.emission_map & material.metallic_roughness_map;
+    uint common_maps = material.colour_map & material.emission_map
+                       & material.metallic_roughness_map;
     return HAS_RARE_MAPS != 0 || (common_maps & material.normal_map) != NO_MAP;
 }
 
@@ -87,12 +92,14 @@ bool is_unlit(Paint paint) {
 vec3 emission_of(Paint paint, bool is_front) {
     Material material = materials[paint.material];
     if (!is_front && (material.flags & EMITS_BOTH_WAYS) == 0u) return vec3(0.0);
+    if (HAS_EMISSION_MAPS == 0) return material.emission.rgb;
     return material.emission.rgb * colour_from(material.emission_map, paint).rgb;
 }
 
 Finish finish_of(Paint paint, bool is_front) {
     Material material = materials[paint.material];
-    vec4 mapped = numbers_from(material.metallic_roughness_map, paint);
+    vec4 mapped = HAS_FINISH_MAPS != 0 ? numbers_from(material.metallic_roughness_map, paint)
+                                       : vec4(1.0);
     float ior = material.solid_ior;
     Finish finish = Finish(
         colour_of(paint),
@@ -113,7 +120,7 @@ Finish finish_of(Paint paint, bool is_front) {
 }
 
 bool has_normal_map(Paint paint) {
-    return HAS_MAPS != 0 && materials[paint.material].normal_map != NO_MAP;
+    return HAS_NORMAL_MAPS != 0 && materials[paint.material].normal_map != NO_MAP;
 }
 
 // `right` and `up` are the map's directions on the surface, of any length.

@@ -11,7 +11,8 @@ uniform sampler2D sky;
 uniform mat3 sky_frame; // takes the sky's directions to the scene's
 uniform float sky_strength;
 uniform uvec2 sky_grid;
-layout(std430) readonly buffer SkyCells { SkyCell sky_cells[]; }; // row by row, then the rows' table
+// Row by row, and then the table that picks a row.
+layout(std430) readonly buffer SkyCells { SkyCell sky_cells[]; };
 
 struct Skylight {
     vec3 direction;
@@ -21,8 +22,10 @@ struct Skylight {
 
 Skylight skylight(vec3 direction, vec2 chart, uvec2 cell, float sine) {
     float half_row = 0.5 / float(textureSize(sky, 0).y); // only longitude wraps
-    vec3 radiance = textureLod(sky, vec2(chart.x, clamp(chart.y, half_row, 1.0 - half_row)), 0.0).rgb;
-    float density = sky_cells[cell.y * sky_grid.x + cell.x].density / (2.0 * PI * PI * max(sine, 1e-6));
+    vec3 radiance =
+        textureLod(sky, vec2(chart.x, clamp(chart.y, half_row, 1.0 - half_row)), 0.0).rgb;
+    float density = sky_cells[cell.y * sky_grid.x + cell.x].density
+                    / (2.0 * PI * PI * max(sine, 1e-6));
     return Skylight(direction, sky_strength * radiance, density);
 }
 

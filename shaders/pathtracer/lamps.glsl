@@ -39,16 +39,19 @@ float lamp_density(Ray ray, Hit hit) {
     if (is_sphere(shape)) {
         float cap = cap_filled(shape, ray.origin.xyz);
         if (cap > 0.0) return shape.c.w / (2.0 * PI * cap);
-        facing_area = 4.0 * PI * shape.b.x * (ray.origin.xyz - shape.a.xyz + hit.distance * ray.direction.xyz);
+        facing_area = 4.0 * PI * shape.b.x
+                      * (ray.origin.xyz - shape.a.xyz + hit.distance * ray.direction.xyz);
     }
-    return shape.c.w * hit.distance * hit.distance / max(abs(dot(facing_area, ray.direction.xyz)), 1e-30);
+    return shape.c.w * hit.distance * hit.distance
+           / max(abs(dot(facing_area, ray.direction.xyz)), 1e-30);
 }
 
 // From `from` to a point of the shape.
 vec3 aim_at(Shape shape, vec3 from, vec2 u) {
     vec3 to_first = shape.a.xyz - from;
     if (!is_sphere(shape)) {
-        return to_first + (shape.b.xyz - shape.a.xyz) * in_triangle(u).x + (shape.c.xyz - shape.a.xyz) * in_triangle(u).y;
+        return to_first + (shape.b.xyz - shape.a.xyz) * in_triangle(u).x
+               + (shape.c.xyz - shape.a.xyz) * in_triangle(u).y;
     }
     float cap = cap_filled(shape, from), radius = shape.b.x;
     if (cap == 0.0) return to_first + radius * cap_direction(u, 2.0);
@@ -68,14 +71,20 @@ Lamplight sample_shape(uint index, Place from, vec2 u) {
     if (HAS_ALPHA != 0) radiance *= coverage_of(lamp.paint);
     float doubt = from.clearance + lamp.place.clearance + 2.0 * ROUNDING * hit.distance;
     float reach = hit.distance - doubt / max(dot(lamp.view, lamp.face), 1e-20);
-    return Lamplight(ray.direction.xyz, reach, radiance, reach > 0.0 ? lamp_density(ray, hit) : 0.0, false);
+    return Lamplight(
+        ray.direction.xyz, reach, radiance, reach > 0.0 ? lamp_density(ray, hit) : 0.0, false
+    );
 }
 
 Lamplight sample_punctual(Punctual light, Place from) {
-    if (light.position.w == 0.0) return Lamplight(-light.direction.xyz, 1e30, light.intensity.rgb, light.chance, true);
+    if (light.position.w == 0.0) {
+        return Lamplight(-light.direction.xyz, 1e30, light.intensity.rgb, light.chance, true);
+    }
     vec3 offset = light.position.xyz - from.point;
     float squared = max(dot(offset, offset), 1e-30), away = sqrt(squared);
-    float cone = clamp(light.cone_offset - light.cone_scale * dot(light.direction.xyz, offset) / away, 0.0, 1.0);
+    float cone = clamp(
+        light.cone_offset - light.cone_scale * dot(light.direction.xyz, offset) / away, 0.0, 1.0
+    );
     float spent = squared * light.inverse_reach * light.inverse_reach;
     vec3 irradiance = light.intensity.rgb * cone * cone * max(1.0 - spent * spent, 0.0) / squared;
     // Short of the light, which is often set flush in a ceiling.

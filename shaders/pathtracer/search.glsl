@@ -5,6 +5,8 @@
 // In a deep tree, a thread that tests many shapes in a row keeps the others from their nodes.
 uniform int items_at_a_time;
 
+const int STRAGGLERS = 16;
+
 struct Search {
     Walk walk;
     vec3 direction;
@@ -23,8 +25,10 @@ vec3 light_passed(Search search) {
 }
 
 void accept(inout Search search, Hit hit) {
-    if (FILTERS && search.purpose == PUNCTUAL_RAY && materials[material_at(hit)].transmission > 0.0) {
-        Surface glass = surface_at(Ray(vec4(search.walk.origin, 0.0), vec4(search.direction, 0.0)), hit);
+    if (FILTERS && search.purpose == PUNCTUAL_RAY
+        && materials[material_at(hit)].transmission > 0.0) {
+        Surface glass =
+            surface_at(Ray(vec4(search.walk.origin, 0.0), vec4(search.direction, 0.0)), hit);
         search.filtered *= clearness(glass.paint, dot(glass.view, glass.face));
         if (largest(search.filtered) > 0.0) return;
     }
@@ -48,7 +52,8 @@ Search begin_search(Ray ray, int purpose, Sampler numbers) {
     vec3 direction = ray.direction.xyz;
     Hit none = Hit(vec2(0.0), ray.direction.w, NO_SHAPE);
     Walk walk = begin_walk(ray.origin.xyz, direction);
-    Search search = Search(walk, direction, shear_along(direction), none, purpose, numbers, vec3(1.0), 0.0);
+    Search search =
+        Search(walk, direction, shear_along(direction), none, purpose, numbers, vec3(1.0), 0.0);
     if (HAS_FLOOR != 0) meet_floor(search);
     return search;
 }
@@ -69,7 +74,9 @@ bool stops_at_sphere(Search search, Shape sphere, float along, uint side) {
     if (!is_nearer(search, along)) return false;
     if (!may_be_passed(sphere)) return true;
     vec3 outward = normalize(search.walk.origin - sphere.a.xyz + along * search.direction);
-    return is_stopped(search.numbers, number_of(sphere) + side, coverage_of(paint_sphere(sphere, outward)));
+    return is_stopped(
+        search.numbers, number_of(sphere) + side, coverage_of(paint_sphere(sphere, outward))
+    );
 }
 
 void test_shape(inout Search search, uint index) {
@@ -79,18 +86,22 @@ void test_shape(inout Search search, uint index) {
         vec2 along = meet_sphere(shape, search.walk.origin, search.direction);
         for (uint side = 0u; side < 2u; side++) {
             float crossing = side == 0u ? along.x : along.y;
-            if (stops_at_sphere(search, shape, crossing, side << 30)) accept(search, Hit(vec2(0.0), crossing, index));
+            if (stops_at_sphere(search, shape, crossing, side << 30)) {
+                accept(search, Hit(vec2(0.0), crossing, index));
+            }
         }
         return;
     }
     Hit hit = meet_triangle(shape, search.walk.origin, search.direction, search.shear);
     if (!is_nearer(search, hit.distance)) return;
-    bool may_be_hidden = search.purpose == CAMERA_RAY && param_hide_backs && has_flag(shape, HIDES_BACK);
+    bool may_be_hidden = search.purpose == CAMERA_RAY && param_hide_backs
+                         && has_flag(shape, HIDES_BACK);
     if (may_be_hidden && dot(area_vector(shape), search.direction) > 0.0) return;
     hit.shape = index;
     // Named by its own number, since its place in the tree differs from one build to the next.
     uint name = number_of(shape);
-    if (!may_be_passed(shape) || is_stopped(search.numbers, name, coverage_of(paint_triangle(shape, hit.weights)))) {
+    if (!may_be_passed(shape)
+        || is_stopped(search.numbers, name, coverage_of(paint_triangle(shape, hit.weights)))) {
         accept(search, hit);
     }
 }

@@ -90,8 +90,11 @@ Hit meet_triangle(Shape triangle, vec3 origin, vec3 direction, Shear shear) {
     vec2 a = sheared(shear, to_first);
     vec2 b = sheared(shear, triangle.b.xyz - origin);
     vec2 c = sheared(shear, triangle.c.xyz - origin);
-    vec3 left = vec3(b.x * c.y, c.x * a.y, a.x * b.y), right = vec3(b.y * c.x, c.y * a.x, a.y * b.x);
-    if (any(lessThan(left, right)) && any(greaterThan(left, right))) return Hit(vec2(0.0), 0.0, NO_SHAPE);
+    vec3 left = vec3(b.x * c.y, c.x * a.y, a.x * b.y);
+    vec3 right = vec3(b.y * c.x, c.y * a.x, a.y * b.x);
+    if (any(lessThan(left, right)) && any(greaterThan(left, right))) {
+        return Hit(vec2(0.0), 0.0, NO_SHAPE);
+    }
 
     vec3 areas = left - right;
     float whole = areas.x + areas.y + areas.z;

@@ -66,6 +66,11 @@ vec4 colour_at(Vertex vertex) {
 
 #define BLEND(a, b, c, weights) ((a) + weights.x * ((b) - (a)) + weights.y * ((c) - (a)))
 
+vec3 blended_direction(uvec3 words, vec2 weights) {
+    vec3 a = unpack_direction(words.x);
+    return BLEND(a, unpack_direction(words.y), unpack_direction(words.z), weights);
+}
+
 Paint paint_triangle(Shape triangle, vec2 weights) {
     Paint paint = Paint(material_of(triangle), vec4(0.0), vec4(1.0));
     if (HAS_VERTICES == 0 || !has_flag(triangle, HAS_CORNERS)) return paint;
@@ -89,14 +94,14 @@ vec3 shading_normal(Shape triangle, vec2 weights, vec3 outward, Paint paint) {
     vec3 normal = outward;
     if ((at.w & HAS_NORMALS) != 0u) {
         uvec3 words = uvec3(a.packed_words.x, b.packed_words.x, c.packed_words.x);
-        vec3 blended = BLEND(unpack_direction(words.x), unpack_direction(words.y), unpack_direction(words.z), weights);
+        vec3 blended = blended_direction(words, weights);
         if (dot(blended, blended) > 1e-8) normal = normalize(blended);
     }
     if (!has_normal_map(paint)) return normal;
 
     if ((at.w & HAS_TANGENTS) != 0u) {
         uvec3 words = uvec3(a.packed_words.y, b.packed_words.y, c.packed_words.y);
-        vec3 right = BLEND(unpack_direction(words.x), unpack_direction(words.y), unpack_direction(words.z), weights);
+        vec3 right = blended_direction(words, weights);
         float handedness = (words.x & 1u) != 0u ? -1.0 : 1.0;
         return mapped_normal(paint, normal, right, handedness * cross(normal, right));
     }
@@ -116,7 +121,8 @@ float triangle_clearance(Shape triangle, vec3 normal, float twice_area) {
     vec3 ab = abs(triangle.b.xyz - triangle.a.xyz), ac = abs(triangle.c.xyz - triangle.a.xyz);
     vec3 span = max(ab, ac);
     vec3 wobble = min((ab.yzx * ac.zxy + ab.zxy * ac.yzx) / twice_area, 4096.0);
-    return ROUNDING * (dot(abs(normal), abs(triangle.a.xyz) + span) + 0.5 * dot(wobble, span)) + 1e-12;
+    return ROUNDING * (dot(abs(normal), abs(triangle.a.xyz) + span) + 0.5 * dot(wobble, span))
+           + 1e-12;
 }
 
 Surface surface_at(Ray ray, Hit hit) {
@@ -141,7 +147,8 @@ Surface surface_at(Ray ray, Hit hit) {
         clearance = ROUNDING * (4.0 * sphere.b.x + largest(abs(sphere.a.xyz)));
         paint = paint_sphere(sphere, outward);
         vec3 east = vec3(outward.z, 0.0, -outward.x);
-        normal = has_normal_map(paint) ? mapped_normal(paint, outward, east, vec3(0, 1, 0)) : outward;
+        normal = has_normal_map(paint) ? mapped_normal(paint, outward, east, vec3(0, 1, 0))
+                                       : outward;
     } else {
         Shape triangle = shapes[hit.shape];
         float twice_area = length(area_vector(triangle));

@@ -20,7 +20,8 @@ bool is_finite(vec4 value) {
 // A mean, unlike a sum, is all that a saved state needs in order to carry on exactly.
 vec4 with_sample(vec4 mean, vec4 value, uint sample_index) {
     vec4 sound = is_finite(value) ? value : vec4(0.0);
-    return sample_index == 0u ? sound : fma(sound - mean, vec4(1.0 / float(sample_index + 1u)), mean);
+    return sample_index == 0u ? sound
+                              : fma(sound - mean, vec4(1.0 / float(sample_index + 1u)), mean);
 }
 
 void record(ivec2 pixel, uint sample_index, vec3 light) {

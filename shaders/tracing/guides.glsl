@@ -15,14 +15,17 @@ void first_diffusing_surface(Path path, out vec3 albedo, out vec3 normal) {
     while (path.is_alive) {
         Hit hit = completed(search_ahead(path)).hit;
         if (is_miss(hit)) {
-            if (HAS_SKY != 0) albedo = path.throughput * sky_towards(heading_of(path.ray).xyz).radiance;
+            if (HAS_SKY != 0) {
+                albedo = path.throughput * sky_towards(heading_of(path.ray).xyz).radiance;
+            }
             return;
         }
         Surface surface = surface_at(path.ray, hit);
         mat3 frame = shading_frame(surface);
         Bsdf bsdf = bsdf_at(surface, frame);
         normal = surface.normal;
-        albedo = path.throughput * (colour_of(surface.paint) + emission_of(surface.paint, surface.is_front));
+        albedo = path.throughput
+                 * (colour_of(surface.paint) + emission_of(surface.paint, surface.is_front));
         if (HAS_HAZE != 0) albedo *= exp(-haze.w * hit.distance);
         if (is_diffusing(bsdf) || path.bounces == MIRRORS_FOLLOWED) return;
         bounce(path, surface, frame, bsdf);
@@ -36,8 +39,13 @@ void trace_guides() {
     for (uint index = samples.x; index < samples.x + samples.y; index++) {
         vec3 albedo, normal;
         first_diffusing_surface(begin_path(pixel, index), albedo, normal);
-        imageStore(albedos, pixel, with_sample(imageLoad(albedos, pixel), vec4(min(albedo, 1.0), 1.0), index));
-        imageStore(normals, pixel, with_sample(imageLoad(normals, pixel), vec4(normal, 1.0), index));
+        imageStore(
+            albedos, pixel,
+            with_sample(imageLoad(albedos, pixel), vec4(min(albedo, 1.0), 1.0), index)
+        );
+        imageStore(
+            normals, pixel, with_sample(imageLoad(normals, pixel), vec4(normal, 1.0), index)
+        );
     }
 }
 

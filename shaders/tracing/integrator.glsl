@@ -5,6 +5,8 @@
 // and with one from the BSDF, and weighs the two by the power heuristic (Veach 1997).
 #include "lib/sky.glsl"
 
+#pragma fast_math
+
 uniform uint seed;
 uniform float sky_chance; // of sampling the sky rather than a lamp
 
@@ -87,7 +89,8 @@ float weight_of_scattering(Path path, float light_density) {
 
 float weight_of_light(Lamplight light, float scattering_density) {
     if (light.is_punctual || param_sampling == SAMPLING_LIGHT) return 1.0;
-    return param_sampling == SAMPLING_BSDF ? 0.0 : power_heuristic(light.density, scattering_density);
+    return param_sampling == SAMPLING_BSDF ? 0.0
+                                           : power_heuristic(light.density, scattering_density);
 }
 
 Lamplight sample_lights(Path path, Surface surface) {
@@ -111,8 +114,11 @@ mat3 shading_frame(Surface surface) {
     vec3 normal = surface.normal;
     if (HAS_GLOSS != 0 && is_glossy(surface.paint)) {
         vec3 mirrored_view = reflect(-surface.view, normal);
-        float sunk = min(0.5 * dot(surface.view, surface.face), 0.02) - dot(mirrored_view, surface.face);
-        if (sunk > 0.0) normal = normalize(surface.view + normalize(mirrored_view + sunk * surface.face));
+        float sunk = min(0.5 * dot(surface.view, surface.face), 0.02)
+                     - dot(mirrored_view, surface.face);
+        if (sunk > 0.0) {
+            normal = normalize(surface.view + normalize(mirrored_view + sunk * surface.face));
+        }
     }
     float lacking = max(LEAST_COSINE - dot(normal, surface.view), 0.0);
     return frame_about(normalize(normal + lacking * surface.view));
@@ -126,7 +132,9 @@ bool agrees_with_face(Surface surface, vec3 direction, float shading_height) {
 
 // Beer and Lambert's law. A ray that escapes is let off, since its solid cannot have been closed.
 vec3 transmittance(uint medium, float distance_inside) {
-    if (HAS_TRANSMISSION == 0 || medium == NO_MEDIUM || distance_inside >= ENDLESS) return vec3(1.0);
+    if (HAS_TRANSMISSION == 0 || medium == NO_MEDIUM || distance_inside >= ENDLESS) {
+        return vec3(1.0);
+    }
     return exp(-materials[medium].absorption.rgb * distance_inside);
 }
 
@@ -139,20 +147,25 @@ uint medium_beyond(Path path, Surface surface, float shading_height) {
 
 vec3 reflected_light(Bsdf bsdf, Lamplight light, vec3 local) {
     Response response = respond(bsdf, local);
-    return response.value * light.radiance * (weight_of_light(light, response.density) / light.density);
+    return response.value * light.radiance
+           * (weight_of_light(light, response.density) / light.density);
 }
 
 Shadow light_directly(Path path, Surface surface, mat3 frame, Bsdf bsdf) {
     Lamplight light = sample_lights(path, surface);
-    Shadow shadow = Shadow(ray_from(surface, light.direction, light.reach), vec3(0.0), light.is_punctual);
+    Shadow shadow =
+        Shadow(ray_from(surface, light.direction, light.reach), vec3(0.0), light.is_punctual);
     if (light.density == 0.0) return shadow;
 
     // The light can be reached directly, or by way of the direction that is mirrored onto it.
     float height = dot(light.direction, surface.face);
     vec3 local = light.direction * frame, twin = reflect(light.direction, surface.face) * frame;
     if (height * local.z > 0.0) shadow.light = reflected_light(bsdf, light, local);
-    if (HAS_SHADING_NORMALS != 0 && height * twin.z > 0.0) shadow.light += reflected_light(bsdf, light, twin);
-    shadow.light *= path.throughput * transmittance(medium_beyond(path, surface, height), light.reach);
+    if (HAS_SHADING_NORMALS != 0 && height * twin.z > 0.0) {
+        shadow.light += reflected_light(bsdf, light, twin);
+    }
+    shadow.light *= path.throughput
+                    * transmittance(medium_beyond(path, surface, height), light.reach);
     if (HAS_HAZE != 0) shadow.light *= exp(-haze.w * light.reach);
     return shadow;
 }
@@ -162,7 +175,8 @@ Shadow light_directly(Path path, Surface surface, mat3 frame, Bsdf bsdf) {
 float chance_to_survive(Path path) {
     if (path.bounces < param_roulette_after) return 1.0;
     // Throughput dips on entering a solid, but comes back on leaving.
-    float ior = HAS_TRANSMISSION != 0 && path.medium != NO_MEDIUM ? materials[path.medium].solid_ior : 1.0;
+    float ior = HAS_TRANSMISSION != 0 && path.medium != NO_MEDIUM ? materials[path.medium].solid_ior
+                                                                  : 1.0;
     return min(sqrt(largest(path.throughput)) * ior, 1.0);
 }
 

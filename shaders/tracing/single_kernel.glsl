@@ -1,11 +1,14 @@
 // Traces whole paths in one kernel. Threads run in step, in groups of 32, yet paths and searches
-// differ widely in length. So no thread waits for the others' to end: once half have finished their
+// differ widely in length. So no thread waits for the others' to end: once most have finished their
 // searches, those shade and set out again, on their next bounce, sample or pixel.
 #include "lib/votes.glsl"
 #include "tracing/accumulate.glsl"
 #include "tracing/integrator.glsl"
 
-layout(std430) buffer Taken { uint pixels_taken[]; }; // beyond each thread's first
+layout(std430) buffer Taken { uint pixels_taken[]; }; // one more for each that is finished
+uniform uint taken_before;
+
+const int MANY_ENDINGS = 8; // in 32
 
 // Records a finished path and begins the thread's next. False if there is none.
 bool renew(inout Path path, inout uint number) {
@@ -13,7 +16,7 @@ bool renew(inout Path path, inout uint number) {
     record(pixel_numbered(number), path.numbers.index, path.light);
     if (next_sample == samples.x + samples.y) {
         next_sample = samples.x;
-        number = gl_NumWorkGroups.x * uint(WALKERS) + atomicAdd(pixels_taken[0], 1u);
+        number = gl_NumWorkGroups.x * uint(WALKERS) + atomicAdd(pixels_taken[0], 1u) - taken_before;
     }
     path = begin_path(pixel_numbered(number), next_sample);
     return number < pixels.y;
@@ -38,9 +41,12 @@ void trace() {
                 is_shadow = false;
             }
             is_searching = has_work && !is_done(search);
-        } while (2 * lanes_where(is_searching) > working);
+        } while (32 * lanes_where(is_searching) > STRAGGLERS * working);
 
-        if (has_work && !is_searching) {
+        // Ending a path costs far less than a bounce. If many end, they catch up with the rest.
+        bool is_ready = has_work && !is_searching;
+        bool is_ending = is_ready && (!path.is_alive || is_miss(search.hit));
+        if (lanes_where(is_ending) >= MANY_ENDINGS ? is_ending : is_ready) {
             Shadow shadow = no_shadow(path);
             if (path.is_alive) shadow = shade(path, search.hit);
             is_shadow = is_pending(shadow);

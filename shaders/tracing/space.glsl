@@ -45,7 +45,8 @@ vec3 clearness(Paint paint, float cosine) {
     Finish finish = finish_of(paint, true);
     if (finish.transmission == 0.0 || finish.roughness >= SMOOTH_ROUGHNESS) return vec3(0.0);
     Bsdf bsdf = bsdf_of(finish, vec3(sqrt(max(1.0 - cosine * cosine, 0.0)), 0.0, cosine));
-    return bsdf.glass > 0.0 ? bsdf.glass * bsdf.glass_tint * (1.0 - glass_reflectance(bsdf, cosine)) : bsdf.sheet;
+    return bsdf.glass > 0.0 ? bsdf.glass * bsdf.glass_tint * (1.0 - glass_reflectance(bsdf, cosine))
+                            : bsdf.sheet;
 }
 
 // Whether a ray stops at a surface that covers this share of itself.
@@ -54,7 +55,8 @@ bool is_stopped(Sampler numbers, uint obstacle, float coverage) {
     return coverage > (numbers.index == STEADY_INDEX ? 0.5 : sobol_pair(numbers, obstacle).x);
 }
 
-// The space then defines a struct Search, with a `hit` and a count of its `cost`, and:
+// The space then defines STRAGGLERS, how many threads in 32 may be left searching while the others
+// shade; a struct Search, with a `hit` and a count of its `cost`; and:
 //
 //     Ray camera_ray(LensRay ray)
 //     Ray ray_from(Surface surface, vec3 direction, float reach)

@@ -37,7 +37,10 @@ const uint NO_PATH = 0xFFFFFFFFu;
 Path load_path(uint index) {
     StoredPath kept = paths[index];
     Sampler numbers = Sampler(samples.x, kept.seed);
-    return Path(kept.ray, kept.light.rgb, kept.throughput.rgb, kept.throughput.w, kept.bounces, kept.medium, numbers, true);
+    return Path(
+        kept.ray, kept.light.rgb, kept.throughput.rgb, kept.throughput.w, kept.bounces, kept.medium,
+        numbers, true
+    );
 }
 
 void store_path(uint index, Path path) {
@@ -87,7 +90,8 @@ void scatter_paths() {
 void trace_shadows() {
     uint index = queued_path();
     if (index == NO_PATH) return;
-    Shadow shadow = Shadow(shadows[index].ray, shadows[index].light.rgb, shadows[index].light.w > 0.0);
+    Shadow shadow =
+        Shadow(shadows[index].ray, shadows[index].light.rgb, shadows[index].light.w > 0.0);
     if (!is_pending(shadow)) return;
     shadows[index].light = vec4(0.0);
     vec3 passed = light_passed(completed(search_along(load_path(index), shadow)));

@@ -75,7 +75,8 @@ class CudaBuffer(Buffer):
         call(cu.cuMemcpyDtoH(data.ctypes.data, self._memory, data.nbytes))
 
     def _upload(self, data: Array) -> None:
-        call(cu.cuMemcpyHtoD(self._memory, data.ctypes.data, data.nbytes))
+        # The driver takes its own copy at once, and for a small one does not wait for the GPU.
+        call(cu.cuMemcpyHtoDAsync(self._memory, data.ctypes.data, data.nbytes, _STREAM))
 
     def clear(self) -> None:
         call(cu.cuMemsetD8Async(self._memory, 0, self.nbytes, _STREAM))

@@ -181,8 +181,17 @@ FUNCTION(acosh, (float x), acoshf(x))
 FUNCTION(atanh, (float x), atanhf(x))
 FUNCTION(radians, (float x), x * 0.01745329252f)
 FUNCTION(degrees, (float x), x * 57.29577951f)
-INLINE float arc_tangent(float slope) { return atanf(slope); }
-INLINE float arc_tangent(float y, float x) { return atan2f(y, x); }
+// A minimax polynomial, within 2e-7. CUDA's own takes three times the instructions.
+INLINE float arc_tangent(float y, float x) {
+    float across = fabsf(x), up = fabsf(y);
+    float slope = fminf(across, up) / fmaxf(fmaxf(across, up), 1.2e-38f), square = slope * slope;
+    float sum = ((-0.0043553819f * square + 0.023040053f) * square - 0.057773476f) * square + 0.097942268f;
+    sum = ((sum * square - 0.13976579f) * square + 0.19962704f) * square - 0.33331659f;
+    float angle = slope + slope * square * sum;
+    angle = up > across ? 1.57079633f - angle : angle;
+    return copysignf(x < 0.0f ? 3.14159265f - angle : angle, y);
+}
+INLINE float arc_tangent(float slope) { return arc_tangent(slope, 1.0f); }
 FUNCTION(atan, (auto... x), arc_tangent(x...))
 
 template <class T> INLINE constexpr T least(T x, T y) { return y < x ? y : x; }
