@@ -19,11 +19,6 @@ _DTYPES = {np.float32: "f4", np.float16: "f2", np.uint8: "f1", np.uint32: "u4"}
 _SUBGROUP_PARTS = ("basic", "vote", "ballot", "arithmetic", "shuffle", "shuffle_relative")
 _GL_INT = 0x1404
 _MAX_EGL_DEVICES = 16
-# NVIDIA's GL ignores the pragmas on the left, and has only settings for a whole shader.
-_NVIDIA_OPTIONS = {
-    "#pragma unroll": "#pragma optionNV(unroll all)",
-    "#pragma fast_math": "#pragma optionNV(fastmath on)\n#pragma optionNV(fastprecision on)",
-}
 _SOFTWARE_RENDERERS = ("llvmpipe", "softpipe", "swiftshader", "basic render")
 # Mesa writes "0:12(5): error", NVIDIA "0(12) : error", AMD and Intel "ERROR: 0:12:".
 _LOG_LINE = re.compile(r"^(?:ERROR: )?\d+[:(](\d+)(?:\(\d+\)|\))? ?: (.*)$", re.MULTILINE)
@@ -236,7 +231,8 @@ def full_text(source: Source, entry: str, has_subgroups: bool) -> str:
             "#version 430",
             *(f"#extension GL_KHR_shader_subgroup_{part} : require" for part in parts),
             f"#define HAS_SUBGROUPS {int(has_subgroups)}",
-            *(options for pragma, options in _NVIDIA_OPTIONS.items() if pragma in source.text),
+            # NVIDIA's GL ignores `#pragma unroll`, and has only a setting for the whole shader.
+            "#pragma optionNV(unroll all)" if "#pragma unroll" in source.text else "",
             f"layout(local_size_x = {x}, local_size_y = {y}, local_size_z = {z}) in;",
             "#line 1",
             text_for(source, entry),

@@ -75,7 +75,7 @@ class Tracer(Scene):
     @classmethod
     def defines_to_check(cls) -> Sequence[Defines]:
         """Features are tested by `if`, not `#if`, so one variant has all the code."""
-        text = load(cls.shader_path(), {}).text
+        text = load(cls.shader_path(), {"WALKERS": 1}).text
         return [dict.fromkeys(re.findall(r"\bHAS_(?!SUBGROUPS)\w+(?= [=!]= 0)", text), 1)]
 
     def setup(self, arrays: Arrays) -> None:
@@ -220,19 +220,20 @@ class Tracer(Scene):
         self._last_count, self._saved_size = count, None
 
     def _trace_whole_paths(self, first: int, count: int) -> None:
-        most = _SOFTWARE_PIXELS if self.device.is_software else self._samples_per_dispatch
+        is_software, group = self.device.is_software, self.shader.source.kernels["trace"][0]
+        most = _SOFTWARE_PIXELS if is_software else self._samples_per_dispatch
         for given in self._dispatches(first, count, most):
-            before, self._taken = self._taken, (self._taken + given["pixels"][1]) & 0xFFFFFFFF
-            threads = min(given["pixels"][1], _THREADS)
-            self.shader.trace(
-                (threads,), pixels_taken=self._pixels_taken, taken_before=before, **given
-            )
-            if self.device.is_software and self._pixels_taken.read(np.uint32) != self._taken:
-                self._taken = int(self._pixels_taken.read(np.uint32)[0])
+            pixels = given["pixels"][1]
+            threads = min(pixels, _THREADS)
+            # On a GPU none are dealt, so that threads which start late hold nothing up.
+            dealt = threads if is_software else 0
+            counter = {"pixels_taken": self._pixels_taken, "taken_before": self._taken}
+            self.shader.trace((threads,), pixels_dealt=dealt, **counter, **given)
+            self._taken = (self._taken + pixels + threads + -threads % group - dealt) & 0xFFFFFFFF
+            if is_software and (taken := int(self._pixels_taken.read(np.uint32)[0])) != self._taken:
+                self._taken = taken
                 self.film.clear()
-                raise UserError(
-                    "software GL cannot trace paths this long in one kernel; set mode=wavefront"
-                )
+                raise UserError("software GL cut some paths short; set mode=wavefront")
 
     def _trace_wavefront(self, first: int, count: int) -> None:
         params = self.params

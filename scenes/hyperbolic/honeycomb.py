@@ -122,7 +122,12 @@ class Honeycomb:
             "corner": tuple(lattice.corner.tolist()),
             "radii": (math.sinh(beam), math.cosh(joint), math.cosh(lamp)),
         }
-        self.defines: Defines = {**table.defines, "IS_HONEYCOMB": True, "HAS_HAZE": True}
+        self.defines: Defines = {
+            **table.defines,
+            "IS_HONEYCOMB": True,
+            "HAS_HAZE": True,
+            "WALKERS": 64,
+        }
 
     def confined(self, before: Isometry, after: Isometry) -> Isometry:
         folding = self.lattice.folding(after.matrix()[:, 3])

@@ -84,6 +84,7 @@ class Objects:
         self.defines: Defines = {
             **table.defines,
             "IS_HONEYCOMB": False,
+            "WALKERS": 512,  # so large a group holds NVIDIA's GL to 128 registers a thread
             "HAS_PUNCTUALS": bool(self._lights),
             "KINDS": sum(1 << kind for kind in set(self._kinds.tolist())),
         }

@@ -1,8 +1,6 @@
 // What both kinds of world have in common. Points and directions are as in lib/curved.glsl.
 #include "lib/curved.glsl"
 
-#define WALKERS 64
-
 const uint NO_SHAPE = 0xFFFFFFFFu;
 
 struct Ray {

@@ -14,6 +14,7 @@ uniform uint sphere_count;
 uniform uint body_count;
 
 const int STRAGGLERS = 0;
+const uint BATCH = 8u; // of bounds loaded together; all 32 would take too many registers
 
 struct Search {
     Ray ray;
@@ -43,11 +44,15 @@ uint candidates(Ray ray, uint first) {
     float own_excess = excess_of(point) * 0.999996;
 
     uint found = 0u;
-    for (uint i = 0u; i < 32u; i++) {
-        Bound bound = bounds[first + i];
-        float excess = max(dot(place, bound.centre) + own_excess, 0.0);
-        float ahead = max(dot(tangent, bound.centre) - outwards, 0.0);
-        if (excess * (2.0 + k * k * excess) - ahead * ahead < bound.size.x) found |= 1u << i;
+    for (uint batch = 0u; batch < min(sphere_count - first, 32u); batch += BATCH) {
+        uint met = 0u;
+        for (uint i = 0u; i < BATCH; i++) {
+            Bound bound = bounds[first + batch + i];
+            float excess = max(dot(place, bound.centre) + own_excess, 0.0);
+            float ahead = max(dot(tangent, bound.centre) - outwards, 0.0);
+            if (excess * (2.0 + k * k * excess) - ahead * ahead < bound.size.x) met |= 1u << i;
+        }
+        found |= met << batch;
     }
     return found;
 }

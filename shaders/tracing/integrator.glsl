@@ -5,8 +5,6 @@
 // and with one from the BSDF, and weighs the two by the power heuristic (Veach 1997).
 #include "lib/sky.glsl"
 
-#pragma fast_math
-
 uniform uint seed;
 uniform float sky_chance; // of sampling the sky rather than a lamp
 

@@ -5,10 +5,15 @@
 #include "tracing/accumulate.glsl"
 #include "tracing/integrator.glsl"
 
-layout(std430) buffer Taken { uint pixels_taken[]; }; // one more for each that is finished
+layout(std430) buffer Taken { uint pixels_taken[]; }; // it counts on from one dispatch to the next
 uniform uint taken_before;
+uniform uint pixels_dealt; // to the threads of the same numbers, before any are taken
 
 const int MANY_ENDINGS = 8; // in 32
+
+uint take_pixel() {
+    return pixels_dealt + atomicAdd(pixels_taken[0], 1u) - taken_before;
+}
 
 // Records a finished path and begins the thread's next. False if there is none.
 bool renew(inout Path path, inout uint number) {
@@ -16,7 +21,7 @@ bool renew(inout Path path, inout uint number) {
     record(pixel_numbered(number), path.numbers.index, path.light);
     if (next_sample == samples.x + samples.y) {
         next_sample = samples.x;
-        number = gl_NumWorkGroups.x * uint(WALKERS) + atomicAdd(pixels_taken[0], 1u) - taken_before;
+        number = take_pixel();
     }
     path = begin_path(pixel_numbered(number), next_sample);
     return number < pixels.y;
@@ -25,6 +30,7 @@ bool renew(inout Path path, inout uint number) {
 #pragma kernel trace(WALKERS)
 void trace() {
     uint number = gl_GlobalInvocationID.x;
+    if (number >= pixels_dealt) number = take_pixel();
     Path path = begin_path(pixel_numbered(number), samples.x);
     Search search = search_ahead(path);
     vec3 owed = vec3(0.0); // by the shadow ray, while that is what is searched

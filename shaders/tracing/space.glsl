@@ -55,8 +55,8 @@ bool is_stopped(Sampler numbers, uint obstacle, float coverage) {
     return coverage > (numbers.index == STEADY_INDEX ? 0.5 : sobol_pair(numbers, obstacle).x);
 }
 
-// The space then defines STRAGGLERS, how many threads in 32 may be left searching while the others
-// shade; a struct Search, with a `hit` and a count of its `cost`; and:
+// The space then defines WALKERS, the threads in a work group; STRAGGLERS, how many in 32 may be
+// left searching while the others shade; a struct Search, with a `hit` and its `cost`; and:
 //
 //     Ray camera_ray(LensRay ray)
 //     Ray ray_from(Surface surface, vec3 direction, float reach)
