@@ -10,6 +10,9 @@ const uint HOROSPHERE = 2u; // touches that plane from below
 const uint TUBE = 3u; // about the z axis
 const uint BOX = 4u;
 
+// KINDS has a bit for each kind in the scene, so that no code is compiled for the others.
+const int SHEETS = 1 << PLANE | 1 << HOROSPHERE;
+
 // As seen from the camera. Its own coordinates x, y and z are level functions of three planes.
 struct Body {
     vec4 centre; // for a horosphere, its ideal point
@@ -71,6 +74,19 @@ vec3 nearest_face(vec3 at, vec3 size) {
     return dot(axis, at) < 0.0 ? -axis : axis;
 }
 
+vec4 gauge_tube_or_box(uint body, vec3 point) {
+    Chart chart = chart_at(body, point);
+    if (is_of_kind(body, TUBE)) {
+        return vec4(
+            chart.gradients * vec3(chart.at.xy, 0.0),
+            unstretched(length(chart.at.xy)) - bodies[body].radius
+        );
+    }
+    vec3 size = bodies[body].size.xyz, face = nearest_face(chart.at, size);
+    vec3 outward = face - dot(abs(face), size) * k * k * chart.at / w_of(chart.at);
+    return vec4(chart.gradients * outward, unstretched(largest(beyond_faces(chart.at, size))));
+}
+
 // The outward direction, of any length, and the signed distance; for a box, a bound on it.
 vec4 gauge(uint body, vec3 point) {
     if (is_of_kind(body, SPHERE)) {
@@ -83,16 +99,7 @@ vec4 gauge(uint body, vec3 point) {
         float bend = bodies[body].kind == PLANE ? 1.0 : 0.5 + 0.5 / max(length(level.xyz), 1e-12);
         return vec4(level.xyz, unstretched(level.w * bend));
     }
-    Chart chart = chart_at(body, point);
-    if (is_of_kind(body, TUBE)) {
-        return vec4(
-            chart.gradients * vec3(chart.at.xy, 0.0),
-            unstretched(length(chart.at.xy)) - bodies[body].radius
-        );
-    }
-    vec3 size = bodies[body].size.xyz, face = nearest_face(chart.at, size);
-    vec3 outward = face - dot(abs(face), size) * k * k * chart.at / w_of(chart.at);
-    return vec4(chart.gradients * outward, unstretched(largest(beyond_faces(chart.at, size))));
+    return gauge_tube_or_box(body, point);
 }
 
 // Below, each pair is the next two distances at which a ray crosses, in order. 0 is no crossing.
@@ -158,7 +165,7 @@ vec2 meet_box(vec3 at, vec3 pace, vec3 size) {
 
 vec2 meet_tube_or_box(uint body, vec3 origin, vec3 direction) {
     // tanh loses a far hit twice as fast, so start from nearer by.
-    float skipped = max(gauge(body, origin).w - 1.0, 0.0);
+    float skipped = max(gauge_tube_or_box(body, origin).w - 1.0, 0.0);
     vec3 start = flowed(origin, direction, skipped);
     Chart chart = chart_at(body, start);
     vec3 pace = (skipped > 0.0 ? direction_later(origin, direction, start) : direction)

@@ -39,7 +39,7 @@ Lamplight sample_lamps(Surface surface, vec2 choice, vec2 u) {
     Hit hit = hit_at(meet_sphere(lamp.body, ray.origin.xyz, ray.direction.xyz).x, lamp.body);
     Paint paint = Paint(material_at(hit), vec4(0.0), vec4(1.0));
     if ((HAS_EMISSION_MAPS != 0 || HAS_ALPHA != 0) && has_maps(paint)) {
-        paint = surface_at(ray, hit).paint;
+        paint = paint_of(ray, hit);
     }
     vec3 radiance = emission_of(paint, true);
     if (HAS_ALPHA != 0) radiance *= coverage_of(paint);

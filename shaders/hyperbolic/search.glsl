@@ -65,14 +65,14 @@ vec3 light_passed(Search search) {
 
 void consider(inout Search search, Hit hit, uint side) {
     if (hit.distance <= 0.0 || hit.distance >= search.hit.distance) return;
-    bool may_filter = FILTERS && search.purpose == PUNCTUAL_RAY;
-    if (may_filter || (HAS_ALPHA != 0 && has_holes(material_at(hit)))) {
+    if (HAS_ALPHA != 0 && has_holes(material_at(hit))) {
+        float coverage = coverage_of(paint_of(search.ray, hit));
+        if (!is_stopped(search.numbers, 2u * hit.shape + side, coverage)) return;
+    }
+    if (FILTERS && search.purpose == PUNCTUAL_RAY) {
         Surface surface = surface_at(search.ray, hit);
-        if (!is_stopped(search.numbers, 2u * hit.shape + side, coverage_of(surface.paint))) return;
-        if (may_filter) {
-            search.filtered *= clearness(surface.paint, dot(surface.view, surface.face));
-        }
-        if (may_filter && largest(search.filtered) > 0.0) return;
+        search.filtered *= clearness(surface.paint, dot(surface.view, surface.face));
+        if (largest(search.filtered) > 0.0) return;
     }
     search.hit = hit;
 }
@@ -89,7 +89,7 @@ void test_body(inout Search search, uint body, vec2 along) {
                       ? march(body, origin, direction, along.x + LEAST_RETREAT, reach)
                       : 0.0;
     }
-    for (uint side = 0u; side < (may_pass ? 2u : 1u); side++) {
+    for (uint side = 0u; side < (may_pass && along.y > 0.0 ? 2u : 1u); side++) {
         consider(search, hit_at(side == 0u ? along.x : along.y, body), side);
     }
 }

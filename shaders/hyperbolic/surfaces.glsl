@@ -60,7 +60,7 @@ Paint paint_at(uint body, vec3 at, out vec3 right, out vec3 up) {
         right = cross(up, face);
         vec3 across = clamp(at / (w_of(at) * max(size, 1e-30)), -1.0, 1.0);
         uv = 0.5 + 0.5 * vec2(dot(right, across), -dot(up, across));
-    } else if (bodies[body].material >= IS_TILED) {
+    } else if ((KINDS & SHEETS) != 0 && bodies[body].material >= IS_TILED) {
         // A horosphere is flat in itself, so squares tile it.
         bool is_dark = bodies[body].kind == PLANE
                            ? is_on_dark_tile(at.xy)
@@ -69,6 +69,12 @@ Paint paint_at(uint body, vec3 at, out vec3 right, out vec3 up) {
     }
     paint.uv = vec4(uv, uv);
     return paint;
+}
+
+// For alpha and for lamps, which need no more of a surface than this.
+Paint paint_of(Ray ray, Hit hit) {
+    vec3 point = flowed(ray.origin.xyz, ray.direction.xyz, hit.distance), right, up;
+    return paint_at(hit.shape, chart_at(hit.shape, point).at, right, up);
 }
 
 Surface surface_at(Ray ray, Hit hit) {

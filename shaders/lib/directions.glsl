@@ -5,7 +5,8 @@ const float BELOW_ONE = 0.99999994;
 
 // An orthonormal frame whose third column is `z` (Duff and others 2017).
 mat3 frame_about(vec3 z) {
-    float side = z.z < 0.0 ? -1.0 : 1.0;
+    // The frame jumps here, well away from walls whose z is zero but for rounding.
+    float side = z.z < -0.31 ? -1.0 : 1.0;
     float k = -1.0 / (side + z.z);
     float cross_term = z.x * z.y * k;
     return mat3(

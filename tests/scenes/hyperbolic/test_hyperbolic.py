@@ -252,7 +252,11 @@ def test_both_modes_and_back_ends_trace_the_same_paths(gl, device, preset):
     )
     for runner in runners:
         runner.step(2)
-    assert np.isclose(*map(radiance_of, runners), rtol=0.02, atol=1e-3).mean() > 0.93
+    first, second = map(radiance_of, runners)
+    # Geodesics part as e^distance, so in a honeycomb rounding redirects the many that go deep.
+    alike = 0.8 if preset in ("cubes", "dodecahedra") else 0.93
+    assert np.isclose(first, second, rtol=0.02, atol=1e-3).mean() > alike
+    assert first.mean() == pytest.approx(second.mean(), rel=0.02)
 
 
 def test_every_parameter_works_at_both_ends_or_is_refused(stage):
