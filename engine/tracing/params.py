@@ -55,7 +55,7 @@ class TracerParams(SceneParams):
     )  # fmt: skip
     pixel_size: int = param(
         1, "The window's pixels along the side of each one that is traced",
-        group="Picture", limits=(1, 8), software_default=4,
+        group="Picture", limits=(1, 8), software_default=5,
     )  # fmt: skip
 
     bounces: int = param(
