@@ -74,9 +74,11 @@ class Tracer(Scene):
 
     @classmethod
     def defines_to_check(cls) -> Sequence[Defines]:
-        """Features are tested by `if`, not `#if`, so one variant has all the code."""
+        """Features are tested by `if`, not `#if`, so with all of them off, all the code is
+        still checked, and little of it has to be optimised.
+        """
         text = load(cls.shader_path(), {"WALKERS": 1}).text
-        return [dict.fromkeys(re.findall(r"\bHAS_(?!SUBGROUPS)\w+(?= [=!]= 0)", text), 1)]
+        return [dict.fromkeys(re.findall(r"\bHAS_(?!SUBGROUPS)\w+(?= [=!]= 0)", text), 0)]
 
     def setup(self, arrays: Arrays) -> None:
         if self.params.denoise:

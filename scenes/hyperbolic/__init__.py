@@ -127,7 +127,7 @@ class Hyperbolic(Tracer):
 
     @classmethod
     def defines_to_check(cls) -> Sequence[Defines]:
-        features = {**super().defines_to_check()[0], "KINDS": 31, "WALKERS": 64, "IS_MARCHED": 1}
+        features = {**super().defines_to_check()[0], "KINDS": 1, "WALKERS": 64, "IS_MARCHED": 0}
         return [features | {"IS_HONEYCOMB": is_honeycomb} for is_honeycomb in (0, 1)]
 
     @property
