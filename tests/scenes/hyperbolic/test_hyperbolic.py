@@ -170,12 +170,12 @@ def test_as_the_curvature_vanishes_the_picture_becomes_the_flat_tracers(cli, dev
     Path("curved.toml").write_text(SCENE)
     Path("flat.toml").write_text(SCENE.replace('"hyperbolic"', '"euclidean"'))
 
-    def picture(*arguments):
+    def picture(*arguments, steps=192):
         options = (
             "--size",
             "32x32",
             "--steps",
-            192,
+            steps,
             "--set",
             "bounces=4",
             "--backend",
@@ -191,9 +191,10 @@ def test_as_the_curvature_vanishes_the_picture_becomes_the_flat_tracers(cli, dev
     ]
     assert errors[0] > errors[1] > 2 * max(errors[2:])
     assert max(errors[2:]) < 1.2 * abs(picture("flat.toml", "--seed", 1) / flat - 1).mean()  # noise
-    np.testing.assert_allclose(
-        quarters(picture("hyperbolic", "flat.toml")), quarters(flat), rtol=0.005
+    curved, plain = (
+        picture(demo, "flat.toml", steps=1024) for demo in ("hyperbolic", "pathtracer")
     )
+    np.testing.assert_allclose(quarters(curved), quarters(plain), rtol=0.005)
 
 
 @pytest.mark.parametrize(
