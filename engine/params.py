@@ -160,13 +160,17 @@ class SceneParams:
         }
         return cls().updated(lighter)
 
-    def updated(self, settings: Mapping[str, object]) -> Self:
-        declared = self.declared()
+    @classmethod
+    def checked(cls, settings: Mapping[str, object]) -> dict[str, Any]:
+        """Each setting in its parameter's own type and spelling."""
+        declared = cls.declared()
         for name in settings:
             if name not in declared:
                 raise unknown("parameter", name, declared)
-        checked: dict[str, Any] = {name: declared[name].check(settings[name]) for name in settings}
-        return dataclasses.replace(self, **checked)
+        return {name: declared[name].check(settings[name]) for name in settings}
+
+    def updated(self, settings: Mapping[str, object]) -> Self:
+        return dataclasses.replace(self, **self.checked(settings))
 
     def differences(self, other: "SceneParams") -> frozenset[str]:
         return frozenset(

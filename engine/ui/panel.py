@@ -57,18 +57,18 @@ class Panel:
         imgui.spacing()
 
     def _draw_groups(self, player: Player) -> None:
-        demo = player.runner.demo
+        demo, limits = player.runner.demo, player.runner.scene.useful_limits()
         groups: dict[str, list[Param]] = {group: [] for group in demo.groups}
         for declared in demo.Params.declared().values():
             groups.setdefault(declared.group, []).append(declared)
         for declared in groups.pop("Playback"):
-            self._rows.draw(declared, player)
+            self._rows.draw(declared, player, limits.get(declared.name))
         if demo.chart and _section(f"Map of {demo.chart.y} and {demo.chart.x}", is_open=True):
             self._chart.draw(player)
         for index, (group, members) in enumerate(groups.items(), start=bool(demo.chart)):
             if _section(group, is_open=index < _OPEN_GROUPS):
                 for declared in members:
-                    self._rows.draw(declared, player)
+                    self._rows.draw(declared, player, limits.get(declared.name))
 
 
 def _section(title: str, is_open: bool) -> bool:

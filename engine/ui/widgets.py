@@ -57,7 +57,9 @@ class ParamRows:
     def __init__(self) -> None:
         self._unfinished: dict[str, Value] = {}
 
-    def draw(self, declared: Param, player: Player) -> None:
+    def draw(
+        self, declared: Param, player: Player, useful_limits: tuple[float, float] | None
+    ) -> None:
         name = declared.name
         current = getattr(player.runner.params, name)
         default = player.runner.default_of(name)
@@ -69,7 +71,7 @@ class ParamRows:
         imgui.same_line(em(_LABEL_WIDTH + 1.2))
         imgui.set_next_item_width(-em(_RESET_WIDTH))
         shown = self._unfinished.pop(name, current)
-        value = _edit(declared, shown, player.runner.scene.useful_limits().get(name))
+        value = _edit(declared, shown, useful_limits)
         if not declared.is_quick and imgui.is_item_active():
             self._unfinished[name] = value
         elif value != current:

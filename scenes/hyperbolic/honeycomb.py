@@ -83,16 +83,17 @@ class Lattice:
     def walls(self) -> Array:
         return np.asarray(self.symmetries @ self.mirrors[3])
 
-    def folding(self, point: Array) -> Array:
-        """A symmetry of the honeycomb that brings a point into the middle cell, unmirrored."""
-        matrix = np.eye(4)
+    def fold(self, camera: Isometry) -> tuple[Isometry, Array]:
+        """The camera in the middle cell, unmirrored, and the symmetry that brings it there."""
+        placement, matrix = camera.matrix(), np.eye(4)
+        point = placement[:, 3]
         while (heights := self.walls @ (SIGNATURE * (matrix @ point))).min() < -1e-9 * point[3]:
             matrix = (
                 mirror_matrix(self.mirrors[0])
                 @ mirror_matrix(self.walls[heights.argmin()])
                 @ matrix
             )
-        return matrix
+        return Isometry.from_matrix(matrix @ placement, 1.0), matrix
 
     def edges(self) -> Array:
         """The two ends of each of the cell's edges."""
@@ -130,14 +131,12 @@ class Honeycomb:
         }
 
     def confined(self, before: Isometry, after: Isometry) -> Isometry:
-        folding = self.lattice.folding(after.matrix()[:, 3])
+        folded, folding = self.lattice.fold(after)
         self.unfolding = self.unfolding @ (SIGNATURE[:, None] * folding.T * SIGNATURE)
-        return Isometry.from_matrix(folding @ after.matrix(), 1.0)
+        return folded
 
     def seen_by(self, camera: Isometry, params: Params) -> Mapping[str, Any]:
-        folded = Isometry.from_matrix(
-            self.lattice.folding(camera.matrix()[:, 3]) @ camera.matrix(), 1.0
-        )
+        folded, _ = self.lattice.fold(camera)
         return (
             self._resources
             | placing(folded)

@@ -50,11 +50,10 @@ def complete(start: Start, params: Params, chosen: Settings, seed: int) -> Start
         if subject.view is None:
             k = math.sqrt(-(params.curvature if "curvature" in chosen else world.curvature))
             settings |= _view_of(world.camera or _BEHIND_ORIGIN, k)
-    checked = Params().updated(settings)
     return replace(
         start,
         content=subject,
-        suggested={name: getattr(checked, name) for name in settings},
+        suggested=Params.checked(settings),
         warnings=world.warnings if isinstance(world, World) else (),
     )
 

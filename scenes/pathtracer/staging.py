@@ -1,7 +1,6 @@
 """The settings that a model opens with: its own camera and lights, or else ones made to suit it."""
 
 import math
-from typing import Any
 
 import numpy as np
 from pyglm import glm
@@ -9,6 +8,7 @@ from pyglm import glm
 from engine.camera import Orbit
 from engine.device import Array
 from engine.errors import UserError
+from engine.formats.models.geometry import vector
 from engine.formats.models.model import Camera, Mesh, Model
 from engine.params import Settings, Value
 from scenes.pathtracer.extent import Extent, Survey
@@ -57,8 +57,7 @@ def suggest(model: Model, survey: Survey, chosen: Settings) -> Settings:
         "exposure": model.exposure or 0.0,
         "floor": is_staged and chosen.get("environment", environment) == "studio",
     }
-    checked = Params().updated(settings)
-    return {name: getattr(checked, name) for name in settings}
+    return Params.checked(settings)
 
 
 def _settings_of(camera: Camera, extent: Extent, up_axis: str) -> dict[str, Value]:
@@ -119,15 +118,12 @@ def _framing(model: Model, extent: Extent, up_axis: str, is_room: bool) -> Camer
     distance = max(float((highs - lows).max()) / (2 * slope), extent.radius / 2)
     right, up = (highs + lows) / 2
     position = middle + frame * glm.dvec3(right, up, -distance)
-    return Camera(_vector(position), _vector(frame[2]), _vector(frame[1]), distance, _FOV)
+    _, upwards, forward = np.array(frame).T
+    return Camera(vector(np.array(position)), vector(forward), vector(upwards), distance, _FOV)
 
 
 def _ratio(whole: Array, part: Array) -> Array:
     return np.asarray(np.divide(whole, part, out=np.ones(3), where=part > 0))
-
-
-def _vector(vector: Any) -> tuple[float, float, float]:
-    return vector.x, vector.y, vector.z
 
 
 def _area_vectors(mesh: Mesh) -> Array:

@@ -27,10 +27,6 @@ void flow_by(inout vec4 p, inout vec4 v, vec2 turn) {
     v = start * turn.y + v * turn.x;
 }
 
-void flow(inout vec4 p, inout vec4 v, float by) {
-    flow_by(p, v, vec2(cosh(by), sinh(by)));
-}
-
 // Parallel transport of a tangent at p, along the geodesic to q.
 vec4 transported(vec4 v, vec4 p, vec4 q) {
     return v + minkowski(q, v) / (1.0 - minkowski(p, q)) * (p + q);
