@@ -7,7 +7,13 @@ from typing import Self
 from pyglm import glm
 
 from engine.device import Size
+from engine.params import Settings
+from engine.scene import Pointer
 
+ORBIT_HELP = {"Drag": "Orbit", "Middle or Shift + drag": "Pan"}
+ZOOM_PER_SECOND = 2.5  # of a held key
+_ZOOM_PER_NOTCH = 1.12
+_TURN_PER_HEIGHT = math.pi  # of the picture, dragged
 _MAX_PIXELS_PER_CELL = 128
 _STEEPEST = math.radians(89.9)  # short of the pole, where an orbit would flip over
 
@@ -98,3 +104,23 @@ class Orbit:
 
     def moved(self, by: glm.dvec3) -> Self:
         return replace(self, position=self.position + by, target=self.target + by)
+
+    def zoomed(self, factor: float, distances: tuple[float, float]) -> Self:
+        """Nearer by a factor. It goes no further outside `distances` than it already is."""
+        now, (nearest, farthest) = self.distance, distances
+        return self.at_distance(min(max(now / factor, min(nearest, now)), max(farthest, now)))
+
+    def steered(self, pointer: Pointer, film_height: float, distances: tuple[float, float]) -> Self:
+        """After the drags of `ORBIT_HELP` and the wheel; this very object if there were none."""
+        orbit = self
+        right, down = (pixels / pointer.picture[1] for pixels in pointer.moved)
+        if right or down:
+            if pointer.drags("middle") or (pointer.drags("left") and pointer.shift):
+                slide = glm.dvec3(-right, down, 0) * self.distance * film_height
+                orbit = self.moved(self.frame() * slide)
+            elif pointer.drags("left"):
+                orbit = self.turned(-right * _TURN_PER_HEIGHT, down * _TURN_PER_HEIGHT)
+        return orbit.zoomed(_ZOOM_PER_NOTCH**pointer.wheel, distances) if pointer.wheel else orbit
+
+    def settings(self) -> Settings:
+        return {"position": tuple(self.position), "look_at": tuple(self.target)}

@@ -111,15 +111,19 @@ class Workload:
     """A benchmark: settings, random starting arrays, and an independent check of the answer."""
 
     name: str
-    side: int
+    side: int  # of the grid or the picture; 0 if only `count` matters
     settings: Settings
-    arrays: Callable[[np.random.Generator, int], Arrays]  # given the side
+    arrays: Callable[[np.random.Generator, int], Arrays]  # given the count, or else the side
     # Given the parameters, the state before, the state after and the steps between.
     is_right: Callable[[Any, Arrays, Arrays, int], bool]
     peer: str = ""
     peer_rate: float | None = None  # measured on an H100
     content: Callable[[], Any] | None = None  # for the `Start`
     frames: Frames | None = None
+    count: int = 0  # of particles
+    checked_steps: int = 77  # several whole dispatches and a part of one
+    lead_in: int = 0  # steps between the check and the timing, for the state to grow typical
+    on_software: Settings = field(default_factory=dict)  # lighter settings
 
 
 class Scene(ABC):
@@ -230,6 +234,10 @@ class Scene(ABC):
 
     def readouts(self) -> Mapping[str, str]:
         """Figures for the panel. May wait for the GPU."""
+        return {}
+
+    def plots(self) -> Mapping[str, Array]:
+        """Recent values of quantities, oldest first, for the panel. Read just after `readouts`."""
         return {}
 
     def watched_passes(self) -> Mapping[str, Sequence[str]]:

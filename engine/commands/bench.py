@@ -17,7 +17,6 @@ from engine.device import Device, Size
 from engine.runner import Runner
 from engine.scene import Demos, Frames, Scene, Start, Workload
 
-CHECKED_STEPS = 77  # several whole dispatches and a part of one
 WARM_UP_SECONDS = 1.0
 SAMPLE_SECONDS = 0.05
 SAMPLES = 7
@@ -49,7 +48,7 @@ def run(options: Namespace, demos: Demos) -> None:
         print(json.dumps([asdict(result) for row in rows for result in row], indent=2))
         return
     for device in devices:
-        shrunk = f", so sides are {SOFTWARE_SHRINK} times shorter" if device.is_software else ""
+        shrunk = ", so the workloads are shrunk" if device.is_software else ""
         print(f"{device.backend}: {device.name}{shrunk}")
     print("Rates are per second. The peers' were measured on an NVIDIA H100.\n")
     backends = [device.backend for device in devices]
@@ -70,18 +69,25 @@ def _cells(row: list[Result]) -> list[str]:
 
 def measure(demo: type[Scene], workload: Workload, device: Device) -> Result:
     if device.is_software:
-        workload = replace(workload, side=workload.side // SOFTWARE_SHRINK)
+        workload = replace(
+            workload,
+            side=workload.side // SOFTWARE_SHRINK,
+            count=workload.count // SOFTWARE_SHRINK**2,
+            settings={**workload.settings, **workload.on_software},
+        )
     frames = workload.frames
     size = workload.side, round(workload.side / frames.aspect) if frames else workload.side
-    name = f"{workload.name}, {size[0]}x{size[1]}"
-    before = workload.arrays(np.random.default_rng(0), workload.side)
+    name = workload.name + (f", {workload.count:,}" if workload.count else "")
+    name += f", {size[0]}x{size[1]}" if workload.side else ""
+    before = workload.arrays(np.random.default_rng(0), workload.count or workload.side)
     content = workload.content() if workload.content else None
     start = Start(name, before, demo.plain, content=content)
     runner = Runner(demo, device, workload.settings, start=start)
     runner.scene.resize(size)
-    runner.run(CHECKED_STEPS)
-    if not workload.is_right(runner.params, before, runner.scene.state(), CHECKED_STEPS):
+    runner.run(workload.checked_steps)
+    if not workload.is_right(runner.params, before, runner.scene.state(), workload.checked_steps):
         raise SystemExit(f"shaderarium: {demo.name} ({name}) gave a wrong answer on {device.name}")
+    runner.run(workload.lead_in)
     if frames:
         unit, rate = "frames", _per_second(partial(_play, runner, frames, size), device)
     else:

@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
-from numpy.typing import NDArray
+from numpy.typing import ArrayLike, NDArray
 
 from engine.errors import UserError
 from engine.formats.files import check_size, replacing
@@ -72,15 +72,45 @@ def grids(
     arrays: Mapping[str, NDArray[Any]], *names: str, limits: tuple[float, float]
 ) -> list[NDArray[Any]]:
     """The named arrays, checked to be grids of one shape whose values lie within `limits`."""
-    low, high = limits
     for name in names:
         grid = arrays[name]
         if grid.ndim != 2 or grid.size == 0:
             raise UserError(f"{name!r} must have shape [height, width], not {list(grid.shape)}")
         if grid.shape != arrays[names[0]].shape:
             raise UserError(f"{name!r} and {names[0]!r} differ in shape")
-        if grid.dtype.kind not in "buif":
-            raise UserError(f"{name!r} must hold real numbers, not {grid.dtype}")
-        if not low <= float(grid.min()) <= float(grid.max()) <= high:
-            raise UserError(f"{name!r} must hold finite values from {low:g} to {high:g}")
+        _check_values(name, grid, limits)
     return [arrays[name] for name in names]
+
+
+def particle_count(arrays: Mapping[str, NDArray[Any]], most: int) -> int:
+    shape = arrays["position"].shape
+    if len(shape) != 2 or shape[0] == 0 or shape[1] != 3:
+        raise UserError(f"'position' must have shape [particles, 3], not {list(shape)}")
+    if shape[0] > most:
+        raise UserError(f"it has {shape[0]:,} particles, and the limit is {most:,}")
+    return int(shape[0])
+
+
+def shaped(
+    arrays: Mapping[str, NDArray[Any]],
+    name: str,
+    shape: tuple[int, ...],
+    limits: tuple[float, float],
+    default: ArrayLike | None = None,
+) -> NDArray[Any]:
+    """The named array, checked for its shape and its values; or the default, in that shape."""
+    if name not in arrays and default is not None:
+        return np.broadcast_to(default, shape)
+    array = arrays[name]
+    if array.shape != shape:
+        raise UserError(f"{name!r} must have shape {list(shape)}, not {list(array.shape)}")
+    _check_values(name, array, limits)
+    return array
+
+
+def _check_values(name: str, array: NDArray[Any], limits: tuple[float, float]) -> None:
+    low, high = limits
+    if array.dtype.kind not in "buif":
+        raise UserError(f"{name!r} must hold real numbers, not {array.dtype}")
+    if not low <= float(array.min()) <= float(array.max()) <= high:
+        raise UserError(f"{name!r} must hold finite values from {low:g} to {high:g}")

@@ -10,8 +10,14 @@ from engine.device import Size
 from engine.scene import Button, Pointer
 from engine.ui.player import Player
 
-_KEY_NAMES = {".": "period", "?": "slash", "Esc": "escape"}
-_KEY_NAMES |= {way: f"{way.lower()}_arrow" for way in ("Left", "Right", "Up", "Down")}
+_KEY_NAMES = {
+    ".": ["period"],
+    "?": ["slash"],
+    "Esc": ["escape"],
+    "+": ["equal", "keypad_add"],
+    "-": ["minus", "keypad_subtract"],
+    **{way: [f"{way.lower()}_arrow"] for way in ("Left", "Right", "Up", "Down")},
+}
 _BUTTONS: dict[Button, imgui.MouseButton_] = {
     "left": imgui.MouseButton_.left,
     "middle": imgui.MouseButton_.middle,
@@ -44,20 +50,20 @@ def unclaimed(binding: Binding, player: Player) -> Binding:
     return Binding(keys, binding.label, binding.run)
 
 
-def _code_of(key: str) -> imgui.Key | None:
+def _codes_of(key: str) -> list[imgui.Key]:
     """None unless the modifiers that are down are the key's own."""
     io = imgui.get_io()
     name = key.removeprefix("Ctrl+")
     # Ctrl may have come up in the same frame, and Ctrl+C must never pass for C.
     has_ctrl = io.key_ctrl or imgui.is_key_released(imgui.Key.mod_ctrl)
     if has_ctrl != (name != key) or io.key_alt or io.key_super:
-        return None
-    return imgui.Key[f"_{name}" if name.isdigit() else _KEY_NAMES.get(name, name.lower())]
+        return []
+    spellings = [f"_{name}"] if name.isdigit() else _KEY_NAMES.get(name, [name.lower()])
+    return [imgui.Key[spelling] for spelling in spellings]
 
 
 def _is_pressed(key: str) -> bool:
-    code = _code_of(key)
-    return code is not None and imgui.is_key_pressed(code, repeat=key == ".")
+    return any(imgui.is_key_pressed(code, repeat=key == ".") for code in _codes_of(key))
 
 
 def handle_keys(bindings: Sequence[Binding], player: Player) -> None:
@@ -66,7 +72,7 @@ def handle_keys(bindings: Sequence[Binding], player: Player) -> None:
         return
     seconds = min(io.delta_time, _LONGEST_HOLD_SECONDS)
     for held in player.runner.demo.held_keys:
-        if (code := _code_of(held.key)) is not None and imgui.is_key_down(code):
+        if any(map(imgui.is_key_down, _codes_of(held.key))):
             player.perform(lambda scene, held=held: held.run(scene, seconds))  # type: ignore[misc]
     for binding in bindings:
         if any(map(_is_pressed, binding.keys)):

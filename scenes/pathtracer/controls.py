@@ -1,11 +1,10 @@
 """What the pointer and the keys do to the camera. Each gives the settings to change."""
 
-import math
 from typing import TYPE_CHECKING
 
 from pyglm import glm
 
-from engine.camera import Orbit
+from engine.camera import ORBIT_HELP, ZOOM_PER_SECOND
 from engine.errors import UserError
 from engine.params import Settings
 from engine.scene import Action, HeldKey, Pointer
@@ -13,49 +12,32 @@ from engine.scene import Action, HeldKey, Pointer
 if TYPE_CHECKING:
     from scenes.pathtracer import PathTracer
 
-_TURN_PER_HEIGHT = math.pi  # of the picture, dragged
-_ZOOM_PER_HEIGHT = 12.0
-_ZOOM_PER_NOTCH = 1.12
-_ZOOM_PER_SECOND = 2.5
+_ZOOM_PER_HEIGHT = 12.0  # of the picture, dragged
 _RISE_PER_SECOND = 0.5  # heights of the view
 _DISTANCES = 1e-5, 1e3  # in radii of the model
 _FIRST_APERTURE = 0.03  # of the distance
 
 
-def _placed(orbit: Orbit) -> Settings:
-    return {"position": tuple(orbit.position), "look_at": tuple(orbit.target)}
-
-
-def _zoomed(scene: "PathTracer", orbit: Orbit, factor: float) -> Orbit:
-    nearest, farthest = _DISTANCES[0] * scene.core.radius, _DISTANCES[1] * scene.extent.radius
-    now = orbit.distance
-    return orbit.at_distance(min(max(now / factor, min(nearest, now)), max(farthest, now)))
+def _distances(scene: "PathTracer") -> tuple[float, float]:
+    return _DISTANCES[0] * scene.core.radius, _DISTANCES[1] * scene.extent.radius
 
 
 def navigate(scene: "PathTracer", pointer: Pointer) -> Settings | None:
-    orbit = before = scene.orbit
-    right, down = (pixels / pointer.picture[1] for pixels in pointer.moved)
-    if right or down:
-        if pointer.drags("middle") or (pointer.drags("left") and pointer.shift):
-            height = orbit.distance * scene.lens().film_height
-            orbit = orbit.moved(orbit.frame() * glm.dvec3(-right, down, 0) * height)
-        elif pointer.drags("left"):
-            orbit = orbit.turned(-right * _TURN_PER_HEIGHT, down * _TURN_PER_HEIGHT)
-        elif pointer.drags("right"):
-            orbit = _zoomed(scene, orbit, _ZOOM_PER_HEIGHT**-down)
-    if pointer.wheel:
-        orbit = _zoomed(scene, orbit, _ZOOM_PER_NOTCH**pointer.wheel)
-    return None if orbit is before else _placed(orbit)
+    before, down = scene.orbit, pointer.moved[1] / pointer.picture[1]
+    orbit = before.steered(pointer, scene.lens().film_height, _distances(scene))
+    if down and pointer.drags("right"):
+        orbit = orbit.zoomed(_ZOOM_PER_HEIGHT**-down, _distances(scene))
+    return None if orbit is before else orbit.settings()
 
 
 def _zoom(scene: "PathTracer", seconds: float) -> Settings:
-    return _placed(_zoomed(scene, scene.orbit, _ZOOM_PER_SECOND**seconds))
+    return scene.orbit.zoomed(ZOOM_PER_SECOND**seconds, _distances(scene)).settings()
 
 
 def _rise(scene: "PathTracer", seconds: float) -> Settings:
     orbit = scene.orbit
     height = orbit.distance * scene.lens().film_height
-    return _placed(orbit.moved(orbit.up * height * _RISE_PER_SECOND * seconds))
+    return orbit.moved(orbit.up * height * _RISE_PER_SECOND * seconds).settings()
 
 
 def _focus(scene: "PathTracer") -> Settings:
@@ -80,4 +62,4 @@ HELD_KEYS = (
     HeldKey("W", "Move up", _rise),
     HeldKey("S", "Move down", lambda scene, seconds: _rise(scene, -seconds)),
 )
-HELP = {"Drag": "Orbit", "Right drag or wheel": "Zoom", "Middle or Shift + drag": "Pan"}
+HELP = {**ORBIT_HELP, "Right drag or wheel": "Zoom"}

@@ -1,0 +1,143 @@
+"""The base of the particle demos: an orbit camera, and the way from glows to a picture."""
+
+import math
+from abc import abstractmethod
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
+from typing import Any, ClassVar
+
+from pyglm import glm
+
+from engine.camera import ORBIT_HELP, ZOOM_PER_SECOND, Orbit
+from engine.device import Device, Image, Size
+from engine.errors import UserError
+from engine.params import SceneParams, Settings, param
+from engine.particles.bloom import Bloom
+from engine.particles.splatter import Splatter
+from engine.scene import DEFAULT_SIZE, HeldKey, Point, Pointer, Scene, Start, Tone
+
+MOST_PARTICLES = 1 << 23  # at 256 to a work group, within the 65,535 groups that a launch may have
+_ANYWHERE = -1e30, 1e30
+_DISTANCES = 1e-4, 1e3  # as multiples of the distance at home
+
+
+class ParticleParams(SceneParams):
+    exposure: float = param(
+        0.0, "Each stop doubles the light shown. EXR files are without it",
+        group="Picture", limits=(-10, 10), unit="stops",
+    )  # fmt: skip
+    bloom: float = param(
+        0.15, "The share of the light that the lens spreads", group="Picture", limits=(0, 1)
+    )
+    pixel_size: int = param(
+        1, "The window's pixels along the side of each one that is drawn",
+        group="Picture", limits=(1, 8), software_default=2,
+    )  # fmt: skip
+
+    fov: float = param(
+        40.0, "Vertical field of view", group="Camera", limits=(1, 140), unit="°", automatic=True
+    )
+    position: tuple[float, ...] = param(
+        (0.0, 0.0, 1.0), "Where the camera is", group="Camera", limits=_ANYWHERE, automatic=True
+    )
+    look_at: tuple[float, ...] = param(
+        (0.0, 0.0, 0.0), "The point that it faces and orbits",
+        group="Camera", limits=_ANYWHERE, automatic=True,
+    )  # fmt: skip
+
+
+class ParticleScene(Scene):
+    """A demo in space, with y up. The right button is left for the demo's own use."""
+
+    params: ParticleParams
+    unit = "particles"
+    view_help: ClassVar[Mapping[str, str]] = {**ORBIT_HELP, "Wheel": "Zoom"}
+    held_keys: ClassVar[Sequence[HeldKey]] = (
+        HeldKey("+", "Zoom in", lambda scene, seconds: scene.zoom(ZOOM_PER_SECOND**seconds)),
+        HeldKey("-", "Zoom out", lambda scene, seconds: scene.zoom(ZOOM_PER_SECOND**-seconds)),
+    )
+
+    def __init__(self, device: Device, params: SceneParams, seed: int) -> None:
+        super().__init__(device, params, seed)
+        self._check_camera()
+        self.splatter = Splatter(device)
+        self._bloom = Bloom(device)
+
+    @classmethod
+    @abstractmethod
+    def framing(cls, start: Start, params: Any) -> Settings:
+        """The view at home: `position`, `look_at` and any other automatic parameters."""
+
+    @abstractmethod
+    def shine(self, target: Image) -> None:
+        """Fill an rgba32f image with linear light, as it is before bloom."""
+
+    @classmethod
+    def complete(cls, start: Start, params: SceneParams, chosen: Settings, seed: int) -> Start:
+        return replace(start, suggested={"fov": ParticleParams.fov, **cls.framing(start, params)})
+
+    def adapt(self, changed: frozenset[str]) -> None:
+        self._check_camera()
+
+    def _check_camera(self) -> None:
+        if not self.orbit.distance:
+            raise UserError("position and look_at must differ")
+
+    def draw(self, target: Image) -> None:
+        self.shine(target)
+        self._bloom.spread(target, self.params.bloom)
+
+    def picture_size(self, window: Size | None) -> Size:
+        if window is None:
+            return DEFAULT_SIZE
+        return -(-window[0] // self.params.pixel_size), -(-window[1] // self.params.pixel_size)
+
+    @property
+    def tone(self) -> Tone:
+        return Tone("aces", self.params.exposure)
+
+    @property
+    def orbit(self) -> Orbit:
+        p = self.params
+        return Orbit(glm.dvec3(*p.position), glm.dvec3(*p.look_at), glm.dvec3(0, 1, 0))
+
+    @property
+    def film_height(self) -> float:
+        """At a distance of 1."""
+        return 2 * math.tan(math.radians(self.params.fov) / 2)
+
+    def view(self, picture: Size) -> dict[str, Any]:
+        """The uniforms of lib/view.glsl."""
+        return {
+            "eye": self.params.position,
+            "eye_frame": sum(self.orbit.frame().to_tuple(), ()),
+            "view_centre": (picture[0] / 2, picture[1] / 2),
+            "focal_length": picture[1] / self.film_height,
+        }
+
+    def ray_through(self, pixel: Point, picture: Size) -> glm.dvec3:
+        """From the eye, and as long as goes 1 forward."""
+        right, down = (glm.dvec2(*pixel) - glm.dvec2(*picture) / 2) * self.film_height / picture[1]
+        return self.orbit.frame() * glm.dvec3(right, -down, 1)
+
+    @property
+    def _distances(self) -> tuple[float, float]:
+        home: Any = self.home()
+        distance = math.dist(home["position"], home["look_at"])
+        return distance * _DISTANCES[0], distance * _DISTANCES[1]
+
+    def zoom(self, factor: float) -> Settings:
+        return self.orbit.zoomed(factor, self._distances).settings()
+
+    def point(self, pointer: Pointer | None) -> Settings | None:
+        if pointer is None:
+            return None
+        before = self.orbit
+        orbit = before.steered(pointer, self.film_height, self._distances)
+        return None if orbit is before else orbit.settings()
+
+    def home(self) -> Settings:
+        return {name: self.start.suggested[name] for name in ("position", "look_at", "fov")}
+
+    def useful_limits(self) -> Mapping[str, tuple[float, float]]:
+        return dict.fromkeys(("position", "look_at"), (-self.orbit.distance, self.orbit.distance))

@@ -1,0 +1,21 @@
+// Develops one level of the splatter's pyramid: its own sums, plus the coarser levels, blurred.
+#include "lib/soften.glsl"
+#include "lib/splat_format.glsl"
+
+layout(std430) buffer Sums { uvec4 sums[]; };
+layout(rgba32f) writeonly uniform image2D developed;
+uniform sampler2D coarser;
+uniform bool has_coarser;
+uniform int first;
+
+#pragma kernel develop(32, 8)
+void develop() {
+    ivec2 texel = ivec2(gl_GlobalInvocationID.xy), size = imageSize(developed);
+    if (any(greaterThanEqual(texel, size))) return;
+    int index = 2 * (first + texel.y * size.x + texel.x);
+    uvec4 low = sums[index], high = sums[index + 1];
+    if ((low | high) != uvec4(0u)) sums[index] = sums[index + 1] = uvec4(0u);
+    vec4 light = (vec4(low) + vec4(high) * SPLAT_HIGH_WORD) / SPLAT_UNIT;
+    if (has_coarser) light += softened(coarser, (vec2(texel) + 0.5 + SPLAT_MARGIN) / 2.0, 0.5);
+    imageStore(developed, texel, light);
+}
