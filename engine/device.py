@@ -99,6 +99,12 @@ class PingPong(Generic[T]):
 class Kernel(ABC):
     """One compiled entry point of a shader."""
 
+    ticket: object = None  # stands for the arguments that it last had values from
+
+    @abstractmethod
+    def set_values(self, arguments: Mapping[str, Any]) -> None:
+        """Take all that it can keep from one launch to the next."""
+
     @abstractmethod
     def launch(self, groups: tuple[int, int, int], arguments: Mapping[str, Any]) -> None:
         """Queue the kernel. Every later launch and read sees what it wrote."""

@@ -152,6 +152,7 @@ class SceneParams:
         }
 
     @classmethod
+    @cache
     def defaults(cls, software: bool) -> Self:
         lighter = {
             name: declared.software_default

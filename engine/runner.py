@@ -136,7 +136,7 @@ class Runner:
         self.scene, self._canvas = scene, None
 
     def apply_preset(self, name: str) -> None:
-        self._restart(self.demo.preset(name), Start())
+        self._restart(self.demo.preset(name, self.device.is_software), Start())
 
     def update(self, settings: Mapping[str, object]) -> None:
         """Change parameters, at the cost that each declares."""

@@ -301,13 +301,13 @@ class Scene(ABC):
         return (inspect.getdoc(cls) or "").partition("\n")[0]
 
     @classmethod
-    def preset(cls, name: str) -> Settings:
+    def preset(cls, name: str, is_software: bool = False) -> Settings:
         """A preset's settings, with the default of whatever only the other presets set."""
         if name not in cls.presets:
             raise unknown("preset", name, cls.presets)
-        declared = cls.Params.declared()
+        defaults = cls.Params.defaults(is_software)
         touched = {key for settings in cls.presets.values() for key in settings}
-        return {key: declared[key].default for key in touched} | dict(cls.presets[name])
+        return {key: getattr(defaults, key) for key in touched} | dict(cls.presets[name])
 
 
 Demos = Mapping[str, type[Scene]]

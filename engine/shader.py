@@ -1,7 +1,7 @@
 """Shaders as scenes use them: `shader.draw(target.size, picture=target)` is one pass."""
 
 from collections.abc import Callable
-from functools import lru_cache, partial
+from functools import lru_cache
 from pathlib import Path
 from typing import Any
 
@@ -46,18 +46,27 @@ class Shader:
     def __getattr__(self, entry: str) -> Callable[..., None]:
         if entry not in self.source.kernels:
             raise AttributeError(f"the shader has no `#pragma kernel {entry}`")
-        launch = partial(self._launch, entry, _compile(self.device, self.source, entry))
-        setattr(self, entry, launch)
-        return launch
+        return lambda threads, /, **arguments: self.prepared(entry, threads, **arguments)()
 
-    def _launch(
-        self, entry: str, kernel: Kernel, threads: tuple[int, ...], /, **arguments: Any
-    ) -> None:
+    def prepared(
+        self, entry: str, threads: tuple[int, ...], /, **arguments: Any
+    ) -> Callable[[], None]:
+        """A pass to run many times over, at less cost to Python than calling the kernel."""
         if undeclared := arguments.keys() - self.source.resources.keys():
             raise TypeError(f"{entry}: the shader does not declare {', '.join(undeclared)}")
+        device, kernel = self.device, _compile(self.device, self.source, entry)
         x, y, z = (*threads, 1, 1)[:3]
         group_x, group_y, group_z = self.source.kernels[entry]
-        if self.device.on_launch:
-            self.device.on_launch(entry)
         groups = -(-x // group_x), -(-y // group_y), -(-z // group_z)
-        kernel.launch(groups, self._uniforms | arguments)
+        arguments, ticket = self._uniforms | arguments, object()
+
+        def run() -> None:
+            if device.on_launch:
+                device.on_launch(entry)
+            if kernel.ticket is not ticket:
+                kernel.ticket = None
+                kernel.set_values(arguments)
+                kernel.ticket = ticket
+            kernel.launch(groups, arguments)
+
+        return run

@@ -22,6 +22,8 @@ class _Buffer(Buffer):
 
 
 class _Kernel(Kernel):
+    def set_values(self, arguments: Mapping[str, Any]) -> None: ...
+
     def launch(self, groups: tuple[int, int, int], arguments: Mapping[str, Any]) -> None: ...
 
 

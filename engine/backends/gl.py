@@ -13,7 +13,7 @@ import numpy as np
 from engine.device import Array, Buffer, Device, Image, Kernel, Size, Stopwatch
 from engine.errors import UserError
 from engine.glsl import ShaderError, Source
-from engine.reach import text_for
+from engine.reach import text_for, words_reached
 
 _DTYPES = {np.float32: "f4", np.float16: "f2", np.uint8: "f1", np.uint32: "u4"}
 _SUBGROUP_PARTS = ("basic", "vote", "ballot", "arithmetic", "shuffle", "shuffle_relative")
@@ -89,6 +89,11 @@ class GLKernel(Kernel):
                 member.write(np.int32(len(units)).tobytes())
                 units.append(name)
 
+    def set_values(self, arguments: Mapping[str, Any]) -> None:
+        for name, uniform in self._uniforms.items():
+            if (value := arguments[name]) != self._last_values.get(name):
+                uniform.value = self._last_values[name] = value
+
     def launch(self, groups: tuple[int, int, int], arguments: Mapping[str, Any]) -> None:
         for unit, name in enumerate(self._buffers):
             if name in arguments:  # Mesa lists even a block whose uses are all compiled out
@@ -97,9 +102,6 @@ class GLKernel(Kernel):
             arguments[name].texture.bind_to_image(unit)
         for unit, name in enumerate(self._samplers):
             arguments[name].texture.use(unit)
-        for name, uniform in self._uniforms.items():
-            if (value := arguments[name]) != self._last_values.get(name):
-                uniform.value = self._last_values[name] = value
         self._program.run(*groups)
         self._barrier()
 
@@ -231,8 +233,8 @@ def full_text(source: Source, entry: str, has_subgroups: bool) -> str:
             "#version 430",
             *(f"#extension GL_KHR_shader_subgroup_{part} : require" for part in parts),
             f"#define HAS_SUBGROUPS {int(has_subgroups)}",
-            # NVIDIA's GL ignores `#pragma unroll`, and has only a setting for the whole shader.
-            "#pragma optionNV(unroll all)" if "#pragma unroll" in source.text else "",
+            # NVIDIA's GL ignores `#pragma unroll`, and has only a setting for the whole kernel.
+            "#pragma optionNV(unroll all)" if "unroll" in words_reached(source, entry) else "",
             f"layout(local_size_x = {x}, local_size_y = {y}, local_size_z = {z}) in;",
             "#line 1",
             text_for(source, entry),

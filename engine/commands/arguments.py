@@ -93,11 +93,13 @@ class Request:
 
     demo: type[Scene]
     start: Start
+    preset: str | None
     settings: dict[str, object]
     seed: int | None
 
     def runner(self, device: Device) -> Runner:
-        return Runner(self.demo, device, self.settings, self.seed, self.start)
+        preset = self.demo.preset(self.preset, device.is_software) if self.preset else {}
+        return Runner(self.demo, device, {**preset, **self.settings}, self.seed, self.start)
 
 
 def request(options: argparse.Namespace, demos: Demos) -> Request:
@@ -119,11 +121,12 @@ def request(options: argparse.Namespace, demos: Demos) -> Request:
     else:
         demo, start = named or demos[FIRST_DEMO], Start()
 
-    settings: dict[str, object] = dict(demo.preset(options.preset)) if options.preset else {}
+    preset = demo.preset(options.preset) if options.preset else {}
+    settings: dict[str, object] = {}
     for assignment in options.set:
         key, equals, value = assignment.partition("=")
         if not equals:
             raise UserError(f"--set takes KEY=VALUE, not {assignment!r}")
         settings[key.strip()] = value
-    demo.Params().updated(settings)
-    return Request(demo, start, settings, options.seed)
+    demo.Params().updated({**preset, **settings})
+    return Request(demo, start, options.preset, settings, options.seed)

@@ -122,6 +122,7 @@ def _presets(player: Player) -> None:
         else:
             room = imgui.get_content_region_avail().x + style.item_spacing.x
         room -= width
-        is_current = not has_file and runner.demo.preset(name).items() <= settings
+        preset = runner.demo.preset(name, runner.device.is_software)
+        is_current = not has_file and preset.items() <= settings
         if button(label, is_lit=is_current):
             player.apply_preset(name)

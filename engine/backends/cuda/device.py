@@ -96,7 +96,7 @@ class CudaKernel(Kernel):
         self._pointer = ctypes.c_void_p(ctypes.addressof(self._argument))
         self._last_values: dict[str, Any] = {}
 
-    def launch(self, groups: tuple[int, int, int], arguments: Mapping[str, Any]) -> None:
+    def set_values(self, arguments: Mapping[str, Any]) -> None:
         for name, slot in self._handles.items():
             if resource := arguments.get(name):
                 slot.layout.pack_into(
@@ -107,6 +107,8 @@ class CudaKernel(Kernel):
                 members = value if isinstance(value, tuple) else (value,)
                 slot.layout.pack_into(self._argument, slot.offset, *members)
                 self._last_values[name] = value
+
+    def launch(self, groups: tuple[int, int, int], arguments: Mapping[str, Any]) -> None:
         parameters = ctypes.addressof(self._pointer)
         call(cu.cuLaunchKernel(self._function, *groups, *self._group, 0, _STREAM, parameters, 0))
 

@@ -1,0 +1,65 @@
+// Sorts the particles by cell, and cuts them into chunks that each fit one tile of 8x8x8 nodes.
+//
+// A tile has a cell to spare on every side, so the chunks serve for many steps. A particle that
+// strays further is still right, only slower.
+#include "mpm/grid.glsl"
+#include "mpm/particles.glsl"
+
+const int TILE_SIDE = 8;
+const uint CHUNK = uint(CHUNK_SIZE); // a block with twice this many particles is shared out
+
+layout(std430) buffer Keys { uint keys[]; };
+layout(std430) readonly buffer Order { uint order[]; };
+layout(std430) buffer SortedPlaces { vec4 sorted_places[]; };
+layout(std430) buffer SortedTags { uint sorted_tags[]; };
+layout(std430) buffer SortedStrains { float sorted_strains[]; };
+// The first holds their count. Each of the rest is a first particle, an end, and the tile's corner.
+layout(std430) buffer Chunks { uvec4 chunks[]; };
+
+#pragma kernel key_particles(256)
+void key_particles() {
+    uint index = gl_GlobalInvocationID.x;
+    if (index >= particle_count) return;
+    keys[index] = uint(node_index(footprint_at(places[index].xyz).corner - 1)) >> KEY_SHIFT;
+    if (index == 0u) {
+        chunks[0] = uvec4(0u);
+        blocks_in_use[0] = 0u;
+    }
+}
+
+uint bin_of(uint index) {
+    return (keys[index] << KEY_SHIFT) / uint(BLOCK_NODES);
+}
+
+// Where the chunk that starts at `first` ends: with its bin, or else at a multiple of CHUNK.
+uint chunk_end(uint first) {
+    uint low = first, high = min(((first + CHUNK - 1u) / CHUNK + 1u) * CHUNK, particle_count);
+    while (high - low > 1u) {
+        uint middle = (low + high) / 2u;
+        if (bin_of(middle) == bin_of(first)) low = middle;
+        else high = middle;
+    }
+    return high;
+}
+
+#pragma kernel bin_particles(256)
+void bin_particles() {
+    uint index = gl_GlobalInvocationID.x;
+    if (index >= particle_count) return;
+    uint source = order[index], bin = bin_of(index);
+    sorted_places[index] = places[source];
+    sorted_tags[index] = tags[source];
+#if HAS_SOLIDS
+    for (uint plane = 0u; plane < 9u * particle_count; plane += particle_count) {
+        sorted_strains[plane + index] = strains[plane + source];
+    }
+#endif
+    bool opens_bin = index == 0u || bin_of(index - 1u) != bin;
+    if (!opens_bin && (index % CHUNK != 0u || bin_of(index - CHUNK) != bin)) return;
+    ivec3 corner = block_corner(int(bin));
+    uint place = atomicAdd(chunks[0].x, 1u);
+    chunks[place + 1u] = uvec4(index, chunk_end(index), corner.x | corner.y << 16, corner.z);
+    for (int i = 0; i < 8; i++) {
+        use_block(node_index(corner + 4 * (ivec3(i, i >> 1, i >> 2) & 1)) / BLOCK_NODES);
+    }
+}

@@ -1,0 +1,48 @@
+// The particles' arrays. All but `motions` are kept sorted by cell, so an index is no identity.
+
+const uint WATER = 0u;
+const uint JELLY = 1u;
+const uint SNOW = 2u;
+const uint SAND = 3u;
+
+uniform uint particle_count;
+// A position in the unit cube, and a ratio of volumes whose meaning is the material's.
+layout(std430) buffer Places { vec4 places[]; };
+// Four times the particle's id, plus its material.
+layout(std430) readonly buffer Tags { uint tags[]; };
+// Three to a particle, by id: a column of C, and a component of the velocity.
+layout(std430) buffer Motions { vec4 motions[]; };
+// The elastic deformation F, where there are solids: nine planes of one entry each.
+layout(std430) buffer Strains { float strains[]; };
+
+uint id_of(uint tag) {
+    return tag >> 2;
+}
+
+uint material_of(uint tag) {
+    return tag & 3u;
+}
+
+vec3 velocity_of(uint id) {
+    return vec3(motions[3u * id].w, motions[3u * id + 1u].w, motions[3u * id + 2u].w);
+}
+
+mat3 affine_of(uint id) {
+    return mat3(motions[3u * id].xyz, motions[3u * id + 1u].xyz, motions[3u * id + 2u].xyz);
+}
+
+void store_motion(uint id, vec3 velocity, mat3 affine) {
+    for (int axis = 0; axis < 3; axis++) {
+        motions[3u * id + uint(axis)] = vec4(affine[axis], velocity[axis]);
+    }
+}
+
+mat3 strain_of(uint index) {
+    mat3 strain;
+    for (int i = 0; i < 9; i++) strain[i / 3][i % 3] = strains[uint(i) * particle_count + index];
+    return strain;
+}
+
+void store_strain(uint index, mat3 strain) {
+    for (int i = 0; i < 9; i++) strains[uint(i) * particle_count + index] = strain[i / 3][i % 3];
+}
