@@ -49,7 +49,7 @@ def _yielded(
     return np.exp(strain), np.exp(trace[:, 0]).clip(1, materials.VOLUME_LIMITS[1]), stress
 
 
-def _stresses(material: Array, volume: Array, deformation: Array, params: Any) -> Array:
+def stresses(material: Array, volume: Array, deformation: Array, params: Any) -> Array:
     """Changes `volume` and `deformation` where they yield."""
     water = material == Material.WATER
     volume[water] = volume[water].clip(materials.VOLUME_LIMITS[0], 1 + params.cohesion)
@@ -76,7 +76,7 @@ def evolve(matter: Matter, params: Any, steps: int) -> Matter:
         deformation[:] = matter.deformation
     mass = np.array(materials.DENSITIES)[matter.material]
     for _ in range(steps):
-        stress = _stresses(matter.material, volume, deformation, params)
+        stress = stresses(matter.material, volume, deformation, params)
         cells, weights, apart = _footprints(x, grid)
         keys = (cells + 1) @ (grid + 3) ** np.arange(3)
         _, first, nodes = np.unique(keys, return_index=True, return_inverse=True)

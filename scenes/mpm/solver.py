@@ -13,7 +13,7 @@ from engine.shader import Shader
 from scenes.mpm.matter import TOP_SPEED, Material, Matter
 
 TUNING = dict(
-    CHUNK_SIZE=512, KEY_SHIFT=0, ROW_STRIDE=8, PLANE_STRIDE=64, ROTATES=1, TRANSFER_GROUP=128,
+    CHUNK_SIZE=512, KEY_SHIFT=0, BIN_X=8, BIN_Y=8, BIN_Z=8, NODE_THREADS=19, ROTATES=1, TRANSFER_GROUP=128,
     SORT_EVERY=50, MOST_GROUPS=16384,
 )  # fmt: skip
 _BLOCK_NODES = 64
@@ -29,9 +29,12 @@ class Solver:
         self.materials = [Material(each) for each in np.unique(matter.material).tolist()]
         self.has_solids = matter.deformation is not None
         self._crowd = matter.crowd
-        self._side = grid // 4 + 2  # in blocks
+        self._side = grid // 8 * 2 + 3  # in blocks
         blocks = self._side**3
-        most_chunks = min(blocks, count) + count // TUNING["CHUNK_SIZE"]
+        sides = [TUNING[f"BIN_{axis}"] for axis in "XYZ"]
+        bins = math.prod(grid // side + 1 for side in sides)
+        self._key_bits = (bins * math.prod(sides) - 1 >> TUNING["KEY_SHIFT"]).bit_length()
+        most_chunks = min(bins, count) + count // TUNING["CHUNK_SIZE"]
         sums = device.buffer(16 * _BLOCK_NODES * blocks)
         self._grid = {
             "blocks_per_side": self._side,
@@ -47,7 +50,7 @@ class Solver:
         # Software GL pays in full for idle threads.
         self._group_size = 16 if device.is_software else TUNING["TRANSFER_GROUP"]
         self._transfer_threads = (groups * self._group_size,)
-        self._node_threads = (min(_BLOCK_NODES * blocks, 2 * count + 4096, _MOST_NODE_THREADS),)
+        self._node_threads = (min(_BLOCK_NODES * blocks, 4 * count + 4096, 1 << TUNING['NODE_THREADS']),)
         self._sorter = Sorter(device, count)
         self._epoch = self._steps_since_sort = 0
         self._upload(device, matter)
@@ -139,7 +142,7 @@ class Solver:
         self._epoch, self._steps_since_sort = self._epoch + 1, 0
         sorter, resources = self._sorter, {**self.particles(), **self._grid}
         shader.key_particles((self.count,), keys=sorter.keys, **resources)
-        sorter.sort((_BLOCK_NODES * self._side**3 - 1 >> TUNING["KEY_SHIFT"]).bit_length())
+        sorter.sort(self._key_bits)
         shader.bin_particles(
             (self.count,),
             keys=sorter.keys,

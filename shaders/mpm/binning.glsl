@@ -5,7 +5,10 @@
 #include "mpm/grid.glsl"
 #include "mpm/particles.glsl"
 
-const int TILE_SIDE = 8;
+const ivec3 BIN = ivec3(BIN_X, BIN_Y, BIN_Z); // in cells
+const int BIN_CELLS = BIN_X * BIN_Y * BIN_Z;
+const ivec3 TILE_BLOCKS = BIN / 4 + 1;
+const int TILE_BLOCK_COUNT = (BIN_X / 4 + 1) * (BIN_Y / 4 + 1) * (BIN_Z / 4 + 1);
 const uint CHUNK = uint(CHUNK_SIZE); // a block with twice this many particles is shared out
 
 layout(std430) buffer Keys { uint keys[]; };
@@ -16,11 +19,22 @@ layout(std430) buffer SortedStrains { float sorted_strains[]; };
 // The first holds their count. Each of the rest is a first particle, an end, and the tile's corner.
 layout(std430) buffer Chunks { uvec4 chunks[]; };
 
+// The n-th place in a box, with x running fastest.
+ivec3 nth_in(ivec3 box, int n) {
+    return ivec3(n % box.x, n / box.x % box.y, n / (box.x * box.y));
+}
+
+int number_in(ivec3 box, ivec3 place) {
+    return place.x + box.x * (place.y + box.y * place.z);
+}
+
 #pragma kernel key_particles(256)
 void key_particles() {
     uint index = gl_GlobalInvocationID.x;
     if (index >= particle_count) return;
-    keys[index] = uint(node_index(footprint_at(places[index].xyz).corner - 1)) >> KEY_SHIFT;
+    ivec3 cell = footprint_at(places[index].xyz).corner - 1;
+    int bin = number_in(param_grid / BIN + 1, cell / BIN);
+    keys[index] = uint(bin * BIN_CELLS + number_in(BIN, cell % BIN)) >> KEY_SHIFT;
     if (index == 0u) {
         chunks[0] = uvec4(0u);
         blocks_in_use[0] = 0u;
@@ -28,7 +42,7 @@ void key_particles() {
 }
 
 uint bin_of(uint index) {
-    return (keys[index] << KEY_SHIFT) / uint(BLOCK_NODES);
+    return (keys[index] << KEY_SHIFT) / uint(BIN_CELLS);
 }
 
 // Where the chunk that starts at `first` ends: with its bin, or else at a multiple of CHUNK.
@@ -56,10 +70,10 @@ void bin_particles() {
 #endif
     bool opens_bin = index == 0u || bin_of(index - 1u) != bin;
     if (!opens_bin && (index % CHUNK != 0u || bin_of(index - CHUNK) != bin)) return;
-    ivec3 corner = block_corner(int(bin));
+    ivec3 corner = BIN * nth_in(param_grid / BIN + 1, int(bin));
     uint place = atomicAdd(chunks[0].x, 1u);
     chunks[place + 1u] = uvec4(index, chunk_end(index), corner.x | corner.y << 16, corner.z);
-    for (int i = 0; i < 8; i++) {
-        use_block(node_index(corner + 4 * (ivec3(i, i >> 1, i >> 2) & 1)) / BLOCK_NODES);
+    for (int i = 0; i < TILE_BLOCK_COUNT; i++) {
+        use_block(node_index(corner + 4 * nth_in(TILE_BLOCKS, i)) / BLOCK_NODES);
     }
 }

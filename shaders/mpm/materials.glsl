@@ -4,7 +4,7 @@
 // there are brought back to what the material can bear, and give the three stresses.
 #include "mpm/particles.glsl"
 
-const int JACOBI_SWEEPS = 4;
+const int JACOBI_TURNS = 12;
 
 uniform vec4 densities; // this and the next two are by material
 uniform vec4 shear_moduli; // Lame's mu
@@ -26,42 +26,31 @@ float water_stress(inout float volume) {
     return param_stiffness * (volume - 1.0);
 }
 
-// Turns axes p and q about the third, so that the symmetric matrix loses its entry between them.
-void jacobi_turn(inout vec3 diagonal, inout vec3 across, inout mat3 axes, int p, int q) {
-    int r = 3 - p - q; // across[r] is the entry between p and q
-    float gap = diagonal[q] - diagonal[p], twice = 2.0 * across[r];
-    float root = abs(gap) + sqrt(gap * gap + twice * twice) + 1e-20;
-    float tangent = (gap < 0.0 ? -twice : twice) / root;
-    float cosine = inversesqrt(1.0 + tangent * tangent), sine = tangent * cosine;
-    diagonal[p] -= tangent * across[r];
-    diagonal[q] += tangent * across[r];
-    float with_p = across[q], with_q = across[p];
-    across[r] = 0.0;
-    across[q] = cosine * with_p - sine * with_q;
-    across[p] = sine * with_p + cosine * with_q;
-    vec3 old = axes[p];
-    axes[p] = cosine * old - sine * axes[q];
-    axes[q] = sine * old + cosine * axes[q];
-}
-
 // The singular values of F and its left singular vectors. The least is negative if F is inside out.
+// Jacobi's method: each turn of the first two axes rids F F^T of the entry between them.
 vec3 principal_stretches(mat3 strain, out mat3 axes) {
     mat3 square = strain * transpose(strain);
-    vec3 diagonal = vec3(square[0][0], square[1][1], square[2][2]);
-    vec3 across = vec3(square[1][2], square[0][2], square[0][1]);
-    axes = mat3(1.0);
-    for (int sweep = 0; sweep < JACOBI_SWEEPS; sweep++) {
-        jacobi_turn(diagonal, across, axes, 0, 1);
-        jacobi_turn(diagonal, across, axes, 0, 2);
-        jacobi_turn(diagonal, across, axes, 1, 2);
+    vec3 diagonal = vec3(square[0].x, square[1].y, square[2].z);
+    vec3 across = vec3(square[1].z, square[2].x, square[0].y); // each is between the other two axes
+    vec3 first = vec3(1.0, 0.0, 0.0), second = vec3(0.0, 1.0, 0.0), third = vec3(0.0, 0.0, 1.0);
+    for (int turn = 0; turn < JACOBI_TURNS; turn++) {
+        float gap = diagonal.y - diagonal.x, twice = 2.0 * across.z;
+        float root = abs(gap) + sqrt(gap * gap + twice * twice) + 1e-20;
+        float tangent = (gap < 0.0 ? -twice : twice) / root, shift = tangent * across.z;
+        float c = inversesqrt(1.0 + tangent * tangent), s = tangent * c;
+        // The axes also move round by one, for the next turn.
+        diagonal = vec3(diagonal.y + shift, diagonal.z, diagonal.x - shift);
+        across = vec3(c * across.y - s * across.x, 0.0, s * across.y + c * across.x);
+        vec3 turned = c * first - s * second;
+        first = s * first + c * second;
+        second = third;
+        third = turned;
     }
+    axes = mat3(first, second, third);
     vec3 stretches = sqrt(max(diagonal, 1e-6));
-    if (determinant(strain) < 0.0) {
-        int least = stretches.x < min(stretches.y, stretches.z) ? 0
-                                                                : stretches.y < stretches.z ? 1 : 2;
-        stretches *= vec3(1.0) - 2.0 * vec3(equal(ivec3(least), ivec3(0, 1, 2)));
-    }
-    return stretches;
+    if (determinant(strain) >= 0.0) return stretches;
+    if (stretches.x < min(stretches.y, stretches.z)) return stretches * vec3(-1.0, 1.0, 1.0);
+    return stretches * (stretches.y < stretches.z ? vec3(1.0, -1.0, 1.0) : vec3(1.0, 1.0, -1.0));
 }
 
 // Stomakhin et al. 2012.

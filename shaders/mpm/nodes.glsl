@@ -57,7 +57,8 @@ void update_nodes() {
         int block = int(blocks_in_use[1 + i / BLOCK_NODES]);
         int index = block * BLOCK_NODES + i % BLOCK_NODES;
         ivec3 cell = block_corner(block) + (ivec3(i, i >> 2, i >> 4) & 3) - GRID_MARGIN;
-        velocities[index] = vec4(node_velocity(node_sums[index], cell), 0.0);
-        node_sums[index] = ivec4(0);
+        ivec4 sum = node_sums[index];
+        velocities[index] = vec4(node_velocity(sum, cell), 0.0);
+        if (sum != ivec4(0)) node_sums[index] = ivec4(0);
     }
 }

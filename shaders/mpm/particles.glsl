@@ -37,12 +37,24 @@ void store_motion(uint id, vec3 velocity, mat3 affine) {
     }
 }
 
+vec3 strain_column(uint column, uint index) {
+    uint first = 3u * column * particle_count + index;
+    return vec3(strains[first], strains[first + particle_count], strains[first + 2u * particle_count]);
+}
+
 mat3 strain_of(uint index) {
-    mat3 strain;
-    for (int i = 0; i < 9; i++) strain[i / 3][i % 3] = strains[uint(i) * particle_count + index];
-    return strain;
+    return mat3(strain_column(0u, index), strain_column(1u, index), strain_column(2u, index));
+}
+
+void store_column(uint column, uint index, vec3 entries) {
+    uint first = 3u * column * particle_count + index;
+    strains[first] = entries.x;
+    strains[first + particle_count] = entries.y;
+    strains[first + 2u * particle_count] = entries.z;
 }
 
 void store_strain(uint index, mat3 strain) {
-    for (int i = 0; i < 9; i++) strains[uint(i) * particle_count + index] = strain[i / 3][i % 3];
+    store_column(0u, index, strain[0]);
+    store_column(1u, index, strain[1]);
+    store_column(2u, index, strain[2]);
 }

@@ -4,10 +4,7 @@
 #include "mpm/binning.glsl"
 #include "mpm/materials.glsl"
 
-// Rows and planes are padded, so that the nodes of nearby cells lie in different banks.
-const int TILE_ROW = ROW_STRIDE;
-const int TILE_PLANE = PLANE_STRIDE;
-const int TILE_WORDS = 4 * TILE_SIDE * TILE_PLANE;
+const int TILE_WORDS = 4 * TILE_BLOCK_COUNT * BLOCK_NODES;
 const float ALMOST_ONE = 1.0 - 1.0 / 16777216.0; // the most that random_float gives
 
 layout(std430) buffer Sums { int sums[]; }; // node_sums, a word at a time
@@ -75,12 +72,8 @@ ivec4 share_of(Gift gift, ivec3 node) {
     return ivec4(floor(fma(amount, vec4(weights.x * (weights.y * weights.z)), vec4(dither))));
 }
 
-ivec3 nth_node(int n) {
-    return ivec3(n % 3, n / 3 % 3, n / 9);
-}
-
 int tile_word(ivec3 node) {
-    return 4 * (node.x + node.y * TILE_ROW + node.z * TILE_PLANE);
+    return 4 * number_in(BIN + 4, node);
 }
 
 vec4 rotated(vec4 channels, int by) {
@@ -105,19 +98,19 @@ void scatter(uint tag, vec3 position, float mass, vec3 velocity, mat3 affine, iv
     gift.dither = random_float(state);
 
     ivec3 in_tile = footprint.corner - tile_corner;
-    bool is_stray = any(greaterThanEqual(uvec3(in_tile), uvec3(TILE_SIDE - 2)));
+    bool is_stray = any(greaterThanEqual(uvec3(in_tile), uvec3(BIN + 2)));
     if (!is_stray) {
         ivec4 words = tile_word(in_tile) + channels;
 #pragma unroll
         for (int i = 0; i < 27; i++) {
-            ivec3 node = nth_node(i);
+            ivec3 node = nth_in(ivec3(3), i);
             ivec4 share = share_of(gift, node);
             for (int c = 0; c < 4; c++) atomicAdd(tile[words[c] + tile_word(node)], share[c]);
         }
     }
     // A loop, not a branch: it stays rolled up, and software GL runs every branch.
     for (int i = is_stray ? 0 : 27; i < 27; i++) {
-        ivec3 node = nth_node(i);
+        ivec3 node = nth_in(ivec3(3), i);
         ivec4 share = share_of(gift, node);
         int index = node_index(footprint.corner + node);
         use_block(index / BLOCK_NODES);
@@ -156,14 +149,18 @@ void advance(uint index, ivec3 tile_corner) {
     if (material != WATER) store_strain(index, strain);
 }
 
-// Adds the tile to the grid, and empties it. Four threads take a node, and sixteen a block's row.
+// Adds the tile to the grid, and empties it. A thread takes the same word of each block.
 void flush_tile(ivec3 corner) {
-    for (int first = 0; first < 4 * TILE_SIDE * TILE_SIDE * TILE_SIDE; first += TRANSFER_GROUP) {
-        int word = first + int(gl_LocalInvocationIndex), channel = word & 3;
-        ivec3 node = ivec3(word >> 2, word >> 5, word >> 8) & 7;
-        int own = tile_word(node) + channel, sum = tile[own];
-        if (sum != 0) atomicAdd(sums[4 * node_index(corner + node) + channel], sum);
-        tile[own] = 0;
+    for (int word = int(gl_LocalInvocationIndex); word < 4 * BLOCK_NODES; word += TRANSFER_GROUP) {
+        int own = tile_word(nth_in(ivec3(4), word >> 2)) + (word & 3);
+        int first = 4 * node_index(corner) + word;
+#pragma unroll
+        for (int i = 0; i < TILE_BLOCK_COUNT; i++) {
+            ivec3 block = 4 * nth_in(TILE_BLOCKS, i);
+            int sum = tile[own + tile_word(block)];
+            if (sum != 0) atomicAdd(sums[first + 4 * node_index(block)], sum);
+            tile[own + tile_word(block)] = 0;
+        }
     }
 }
 

@@ -115,15 +115,19 @@ def test_a_crowd_in_one_cell_overflows_nothing(launch):
     assert state["velocity"] == pytest.approx(arrays["velocity"], abs=0.1)
 
 
-def test_water_at_rest_has_the_pressure_of_its_depth(launch):
-    cells = np.indices((22, 12, 22)).reshape(3, -1).T
-    arrays = {"position": (2.5 + (cells + 0.5) / 2) / 16, "velocity": np.zeros((len(cells), 3))}
-    runner = launch("mpm", arrays, grid=16, dt=1e-3)
-    states = [after(runner, 10) for _ in range(44)]  # it rings, so this averages four swings
-    height = np.concatenate([state["position"][:, 1] for state in states])
-    pressure = 400 * (1 - np.concatenate([state["volume"] for state in states]))
-    clear = height > 4 / 16  # of the nodes that the floor holds
-    assert np.polyfit(height[clear], pressure[clear], 1)[0] == pytest.approx(-9.8, rel=0.05)
+def test_a_tank_of_water_rings_at_the_speed_of_sound_about_the_pressure_of_its_depth(launch):
+    """It is filled to where the walls hold it still, so that nothing flows sideways."""
+    cells = 1.5 + (np.indices((13, 20, 13)).reshape(3, -1).T + 0.5) * [1, 0.5, 1]
+    arrays = {"position": cells / 16, "velocity": np.zeros_like(cells)}
+    runner = launch("mpm", arrays, grid=16, dt=1e-3, gravity=2)
+    period = 4 * (9.5 / 16) / 400**0.5  # a quarter of a wave, from the floor's nodes to the top
+    states = [after(runner, 5) for _ in range(round(2 * period / 5e-3))]
+    pressures = 400 * (1 - np.array([state["volume"] for state in states]))
+    clear = cells[:, 1] > 4
+    slope = np.polyfit(cells[clear, 1] / 16, pressures.mean(0)[clear], 1)[0]
+    assert slope == pytest.approx(-2, rel=0.05)
+    lowest_at = 5e-3 * (11 + pressures.mean(1)[10:35].argmin())
+    assert lowest_at == pytest.approx(period, rel=0.05)
 
 
 def landed(launch, material, **settings):
