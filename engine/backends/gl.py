@@ -57,7 +57,13 @@ class GLBuffer(Buffer):
         self.buffer = context.buffer(reserve=nbytes)
 
     def _download(self, data: Array) -> None:
-        self.buffer.read_into(data)
+        # NVIDIA moves a buffer that is read into the host's memory, where kernels find it slow.
+        context = self.buffer.ctx
+        copy = context.buffer(reserve=self.nbytes)
+        context.copy_buffer(copy, self.buffer)
+        copy.read_into(data)
+        del copy
+        context.gc()
 
     def _upload(self, data: Array) -> None:
         self.buffer.write(data)
