@@ -100,7 +100,7 @@ def evolve(matter: Matter, params: Any, steps: int) -> Matter:
 
 
 def _cube(random: np.random.Generator, count: int) -> Arrays:
-    """The peer's block of water, in no order. It is jostled, so that there is something to check."""
+    """The peer's block of water, in no order. It is jostled, to give something to check."""
     position = random.uniform(0.2, 0.8, (count, 3)).astype(np.float32)
     return {
         "position": position,

@@ -12,15 +12,15 @@ from engine.particles.sorting import Sorter
 from engine.shader import Shader
 from scenes.mpm.matter import TOP_SPEED, Material, Matter
 
-TUNING = dict(
-    CHUNK_SIZE=512, KEY_SHIFT=0, BIN_X=8, BIN_Y=8, BIN_Z=8, NODE_THREADS=19, ROTATES=1, TRANSFER_GROUP=128,
-    SORT_EVERY=50, MOST_GROUPS=16384,
-)  # fmt: skip
+_BIN = 8, 4, 4  # cells. Larger tiles suit CUDA, but OpenGL then keeps few work groups resident
+_CHUNK = 512  # particles
+_STEPS_BETWEEN_SORTS = 50
+_MOST_GROUPS = 1 << 14
+_MOST_NODE_THREADS = 1 << 17
 _BLOCK_NODES = 64
 _MASS_PER_MOMENTUM = 4
 # A node's sums have room for its first crowd at this speed, or for 16 times the crowd at 16 m/s.
 _ROOM = 256
-_MOST_NODE_THREADS = 1 << 19
 
 
 class Solver:
@@ -31,10 +31,9 @@ class Solver:
         self._crowd = matter.crowd
         self._side = grid // 8 * 2 + 3  # in blocks
         blocks = self._side**3
-        sides = [TUNING[f"BIN_{axis}"] for axis in "XYZ"]
-        bins = math.prod(grid // side + 1 for side in sides)
-        self._key_bits = (bins * math.prod(sides) - 1 >> TUNING["KEY_SHIFT"]).bit_length()
-        most_chunks = min(bins, count) + count // TUNING["CHUNK_SIZE"]
+        bins = math.prod(grid // side + 1 for side in _BIN)
+        self._key_bits = (bins * math.prod(_BIN) - 1).bit_length()
+        most_chunks = min(bins, count) + count // _CHUNK
         sums = device.buffer(16 * _BLOCK_NODES * blocks)
         self._grid = {
             "blocks_per_side": self._side,
@@ -46,11 +45,11 @@ class Solver:
             "chunks": device.buffer(16 * (1 + most_chunks)),
             "momentum_unit": 2.0 ** math.floor(31 - math.log2(_ROOM * float(matter.crowd[1]))),
         }
-        groups = min(most_chunks, count // 32 + 1, TUNING["MOST_GROUPS"])
+        groups = min(most_chunks, count // 32 + 1, _MOST_GROUPS)
         # Software GL pays in full for idle threads.
-        self._group_size = 16 if device.is_software else TUNING["TRANSFER_GROUP"]
+        self._group_size = 16 if device.is_software else 128
         self._transfer_threads = (groups * self._group_size,)
-        self._node_threads = (min(_BLOCK_NODES * blocks, 4 * count + 4096, 1 << TUNING['NODE_THREADS']),)
+        self._node_threads = (min(_BLOCK_NODES * blocks, 4 * count + 4096, _MOST_NODE_THREADS),)
         self._sorter = Sorter(device, count)
         self._epoch = self._steps_since_sort = 0
         self._upload(device, matter)
@@ -90,7 +89,8 @@ class Solver:
 
     def defines(self) -> Defines:
         return {
-            **TUNING,
+            **{f"BIN_{axis}": side for axis, side in zip("XYZ", _BIN, strict=True)},
+            "CHUNK_SIZE": _CHUNK,
             "TRANSFER_GROUP": self._group_size,
             "HAS_SOLIDS": self.has_solids,
             "MASS_PER_MOMENTUM": _MASS_PER_MOMENTUM,
@@ -130,7 +130,7 @@ class Solver:
         for left in reversed(range(steps)):
             update()
             self._steps_since_sort += 1
-            if self._steps_since_sort >= TUNING["SORT_EVERY"]:
+            if self._steps_since_sort >= _STEPS_BETWEEN_SORTS:
                 self._sort(shader)
                 gather_and_scatter = transfer(gathers=True, scatters=True)
             if left:

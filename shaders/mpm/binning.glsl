@@ -1,7 +1,7 @@
-// Sorts the particles by cell, and cuts them into chunks that each fit one tile of 8x8x8 nodes.
+// Sorts the particles by cell, and cuts them into chunks that each lie in one bin of cells.
 //
-// A tile has a cell to spare on every side, so the chunks serve for many steps. A particle that
-// strays further is still right, only slower.
+// A bin's tile is the nodes that its particles reach, with a cell to spare on every side, so the
+// chunks serve for many steps. A particle that strays further is still right, only slower.
 #include "mpm/grid.glsl"
 #include "mpm/particles.glsl"
 
@@ -9,7 +9,7 @@ const ivec3 BIN = ivec3(BIN_X, BIN_Y, BIN_Z); // in cells
 const int BIN_CELLS = BIN_X * BIN_Y * BIN_Z;
 const ivec3 TILE_BLOCKS = BIN / 4 + 1;
 const int TILE_BLOCK_COUNT = (BIN_X / 4 + 1) * (BIN_Y / 4 + 1) * (BIN_Z / 4 + 1);
-const uint CHUNK = uint(CHUNK_SIZE); // a block with twice this many particles is shared out
+const uint CHUNK = uint(CHUNK_SIZE); // a bin with twice this many particles is shared out
 
 layout(std430) buffer Keys { uint keys[]; };
 layout(std430) readonly buffer Order { uint order[]; };
@@ -34,7 +34,7 @@ void key_particles() {
     if (index >= particle_count) return;
     ivec3 cell = footprint_at(places[index].xyz).corner - 1;
     int bin = number_in(param_grid / BIN + 1, cell / BIN);
-    keys[index] = uint(bin * BIN_CELLS + number_in(BIN, cell % BIN)) >> KEY_SHIFT;
+    keys[index] = uint(bin * BIN_CELLS + number_in(BIN, cell % BIN));
     if (index == 0u) {
         chunks[0] = uvec4(0u);
         blocks_in_use[0] = 0u;
@@ -42,7 +42,7 @@ void key_particles() {
 }
 
 uint bin_of(uint index) {
-    return (keys[index] << KEY_SHIFT) / uint(BIN_CELLS);
+    return keys[index] / uint(BIN_CELLS);
 }
 
 // Where the chunk that starts at `first` ends: with its bin, or else at a multiple of CHUNK.

@@ -38,8 +38,8 @@ void store_motion(uint id, vec3 velocity, mat3 affine) {
 }
 
 vec3 strain_column(uint column, uint index) {
-    uint first = 3u * column * particle_count + index;
-    return vec3(strains[first], strains[first + particle_count], strains[first + 2u * particle_count]);
+    uint first = 3u * column * particle_count + index, plane = particle_count;
+    return vec3(strains[first], strains[first + plane], strains[first + 2u * plane]);
 }
 
 mat3 strain_of(uint index) {

@@ -88,7 +88,7 @@ void scatter(uint tag, vec3 position, float mass, vec3 velocity, mat3 affine, iv
     vec3 momentum = velocity * (mass * momentum_unit) - slopes * footprint.offset;
 
     // Neighbouring threads have the same nodes, so each starts on a different one of the channels.
-    int turn = ROTATES * int(gl_LocalInvocationIndex);
+    int turn = int(gl_LocalInvocationIndex);
     ivec4 channels = (ivec4(0, 1, 2, 3) + turn) & 3;
     Gift gift;
     gift.at_corner = rotated(vec4(momentum, mass * momentum_unit * float(MASS_PER_MOMENTUM)), turn);

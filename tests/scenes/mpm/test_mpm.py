@@ -116,7 +116,9 @@ def test_a_bad_state_is_refused_by_its_cause(launch, change, cause):
 def test_no_setting_lets_sound_cross_more_than_two_fifths_of_a_cell(seed):
     random = np.random.default_rng(seed)
     stiffness, grid = random.uniform(50, 40_000), int(random.integers(8, 385))
-    params = Mpm.Params(stiffness=stiffness, grid=grid, dt=random.choice([0, random.random() / 500]))
+    params = Mpm.Params(
+        stiffness=stiffness, grid=grid, dt=random.choice([0, random.random() / 500])
+    )
     step, parts = materials.time_step(params, [Material.WATER])
     assert stiffness**0.5 * step / parts * grid <= 0.4
     assert step == params.dt or parts == 1
@@ -141,7 +143,9 @@ def test_sliders_at_their_ends_add_no_energy(launch, seed):
 
 def pixel_of(scene, point):
     seen = (np.array(point) - scene.params.position) @ np.array(scene.orbit.frame())
-    return tuple(np.array(PICTURE) / 2 + seen[:2] * [1, -1] / seen[2] * PICTURE[1] / scene.film_height)
+    return tuple(
+        np.array(PICTURE) / 2 + seen[:2] * [1, -1] / seen[2] * PICTURE[1] / scene.film_height
+    )
 
 
 def test_stirring_drags_what_is_under_the_pointer_and_stops_with_it(launch):
