@@ -56,6 +56,26 @@ def test_a_preset_undoes_the_last_one_and_leaves_the_rest(launch):
     assert runner.params == before
 
 
+def test_a_preset_keeps_to_the_defaults_of_its_device(launch):
+    runner = launch("mpm", particles=100)
+    runner.apply_preset("snowball")
+    assert runner.params.particles == runner.default_of("particles")
+
+
+def test_prepared_passes_of_one_kernel_keep_their_own_arguments(device, shader_from):
+    shader = shader_from("""
+        uniform uint digit;
+        layout(std430) buffer Number { uint number[]; };
+        #pragma kernel append(1)
+        void append() { number[0] = 10u * number[0] + digit; }
+    """)
+    number = device.buffer(4)
+    one, two = (shader.prepared("append", (1,), number=number, digit=digit) for digit in (1, 2))
+    for run in one, one, two, one, lambda: shader.append((1,), number=number, digit=3), one:
+        run()
+    assert number.read(np.uint32).tolist() == [112131]
+
+
 def test_long_runs_are_split_and_reported(launch):
     runner, reports = launch("life", grid=32), []
     runner.run(1000, progress=reports.append)

@@ -347,6 +347,31 @@ def scenario_flying():
     assert (user.scene.name, user.player.runner.start.name) == ("hyperbolic", "a.toml")
 
 
+def scenario_stirring_and_orbiting():
+    user = User("mpm", size=(700, 500), layout="water-cube", particles=500, grid=16, gravity=0)
+    home = user.scene.orbit
+    user.drag((100, 300), (160, 310))
+    assert np.isclose(user.scene.orbit.distance, home.distance)
+    assert user.scene.orbit.position != home.position
+    for key, sign in ("equal", -1), ("minus", 1), ("KP_Add", -1):
+        before = user.scene.orbit.distance
+        user.do("keydown", key)
+        user.do("keyup", key)
+        assert np.sign(user.scene.orbit.distance - before) == sign
+    user.do("key", "Home")
+    assert user.scene.orbit == home
+
+    user.do("key", "space")
+    assert not user.scene.state()["velocity"].any()
+    user.drag((320, 200), (350, 200), button=3)
+    assert user.scene.state()["velocity"].mean(axis=0) @ home.frame()[0] > 0
+    user.do("keydown", "Left")
+    user.do("keyup", "Left")
+    user.do("key", "o")
+    assert user.scene.params.obstacle_radius
+    assert any(user.scene.params.tilt)
+
+
 def scenario_a_slow_load_shows_progress_and_can_be_cancelled():
     user = User("wave")
     running, bars = user.scene, []
