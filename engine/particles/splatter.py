@@ -1,6 +1,6 @@
 """Draws particles as soft glows, at a cost that does not grow with their size.
 
-A demo's kernel calls `splat` of lib/splat.glsl for each particle:
+A demo's kernel calls `splat` or `splat_together` of lib/splat.glsl for each particle:
 
     shader.scatter((count,), **self.view(size), **splatter.begin(size, count))
     shader.compose(size, picture=target, **splatter.develop())
@@ -16,6 +16,7 @@ from engine.shader import Shader
 
 _SHADER = SHADERS / "engine" / "splatter.comp"
 _MARGIN = 3  # texels, as SPLAT_MARGIN
+_RUN = 8  # texels, as SPLAT_RUN
 _TEXEL_BYTES = 32
 _COARSEST_ROWS = 6
 CROWD = 1 << 19  # more particles than this hide the grain of giving each a single texel
@@ -29,7 +30,7 @@ class _Level(NamedTuple):
 
     @property
     def end(self) -> int:
-        return self.first + self.width * self.height
+        return self.first + -(-self.width * self.height // _RUN) * _RUN
 
 
 def _pyramid(size: Size, finest_scale: int) -> list[_Level]:

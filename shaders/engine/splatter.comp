@@ -12,9 +12,10 @@ uniform int first;
 void develop() {
     ivec2 texel = ivec2(gl_GlobalInvocationID.xy), size = imageSize(developed);
     if (any(greaterThanEqual(texel, size))) return;
-    int index = 2 * (first + texel.y * size.x + texel.x);
-    uvec4 low = sums[index], high = sums[index + 1];
-    if ((low | high) != uvec4(0u)) sums[index] = sums[index + 1] = uvec4(0u);
+    int slot = splat_slot(first + texel.y * size.x + texel.x);
+    uvec4 low = sums[slot], high = sums[slot + SPLAT_RUN];
+    if (low != uvec4(0u)) sums[slot] = uvec4(0u);
+    if (high != uvec4(0u)) sums[slot + SPLAT_RUN] = uvec4(0u);
     vec4 light = (vec4(low) + vec4(high) * SPLAT_HIGH_WORD) / SPLAT_UNIT;
     if (has_coarser) light += softened(coarser, (vec2(texel) + 0.5 + SPLAT_MARGIN) / 2.0, 0.5);
     imageStore(developed, texel, light);

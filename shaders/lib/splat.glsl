@@ -4,10 +4,9 @@
 // texels. Developing the pyramid blurs each level on its way down, so a wide glow costs no more
 // than a point. In a crowd, each picks one of those eight texels at random, with the same mean.
 #include "lib/random.glsl"
-#include "lib/splat_format.glsl"
+#include "lib/splat_sums.glsl"
 #include "lib/view.glsl"
 
-layout(std430) buffer SplatSums { uint splat_sums[]; };
 // Each level's first texel, width, height, and the pixels along a texel's side.
 layout(std430) readonly buffer SplatLevels { ivec4 splat_levels[]; };
 uniform float splat_finest_scale;
@@ -18,62 +17,75 @@ uniform bool splat_is_crowded;
 const float SPLAT_SPREAD = 0.75;
 const float SPLAT_SPREAD_LOST = 7.0 / 12.0;
 
-void splat_texel(ivec4 level, ivec2 texel, vec4 amounts) {
-    if (any(greaterThanEqual(uvec2(texel), uvec2(level.yz)))) return;
-    int first = 8 * (level.x + texel.y * level.y + texel.x);
-    uvec4 high = uvec4(amounts / SPLAT_HIGH_WORD);
-    uvec4 low = uvec4(amounts - vec4(high) * SPLAT_HIGH_WORD), before = uvec4(0u);
-    for (int i = 0; i < 4; i++) {
-        if (low[i] != 0u) before[i] = atomicAdd(splat_sums[first + i], low[i]);
-    }
-    high += uvec4(greaterThan(before, ~low));
-    for (int i = 0; i < 4; i++) {
-        if (high[i] != 0u) atomicAdd(splat_sums[first + 4 + i], high[i]);
-    }
+void splat_texel(ivec4 level, ivec2 texel, vec4 amounts, bool is_together) {
+    bool is_inside = all(lessThan(uvec2(texel), uvec2(level.yz)));
+    int slot = splat_slot(is_inside ? level.x + texel.y * level.y + texel.x : 0);
+    splat_add(slot, is_inside ? amounts : vec4(0.0), is_together);
 }
 
 // `luck` is uniform in [0, 1): it picks the texel, and rounds so that faint glows are not lost.
-void splat_level(int index, vec2 pixel, vec4 total, vec3 luck) {
+void splat_level(int index, vec2 pixel, vec4 total, vec3 luck, bool is_together) {
     ivec4 level = splat_levels[index];
     float per_pixel = 1.0 / float(level.w);
     vec2 at = pixel * per_pixel + (SPLAT_MARGIN - 0.5);
-    if (!(all(greaterThan(at, vec2(-1.0))) && all(lessThan(at, vec2(level.yz))))) return;
+    if (!(all(greaterThan(at, vec2(-1.0))) && all(lessThan(at, vec2(level.yz))))) at = vec2(-2.0);
     vec4 amounts = clamp(total * (per_pixel * per_pixel * SPLAT_UNIT), 0.0, 1e16);
     if (splat_is_crowded) {
-        splat_texel(level, ivec2(floor(at + luck.xy)), amounts + luck.z);
+        splat_texel(level, ivec2(floor(at + luck.xy)), amounts + luck.z, is_together);
         return;
     }
     for (int corner = 0; corner < 4; corner++) {
         ivec2 offset = ivec2(corner & 1, corner >> 1);
         vec2 weights = mix(1.0 - fract(at), fract(at), vec2(offset));
-        splat_texel(level, ivec2(floor(at)) + offset, amounts * weights.x * weights.y + luck.z);
+        vec4 share = amounts * weights.x * weights.y + luck.z;
+        splat_texel(level, ivec2(floor(at)) + offset, share, is_together);
     }
 }
 
-// Roughly a Gaussian of deviation `sigma` pixels, whose pixels sum to `total`.
-// `id` tells glows apart, and should stay with its particle from frame to frame.
-void splat_pixels(vec2 pixel, float sigma, vec4 total, uint id) {
+// Nothing here returns early, since threads that work together must all reach each shuffle.
+void splat_levels_near(vec2 pixel, float sigma, vec4 total, uint id, bool is_together) {
     float texels = sigma / splat_finest_scale;
     float power = max((texels * texels + SPLAT_SPREAD_LOST) / SPLAT_SPREAD, 1.0); // 4^level
     int level = min(int(0.5 * log2(power)), splat_top_level - 1);
     float upper = clamp((power / float(1 << (2 * level)) - 1.0) / 3.0, 0.0, 1.0);
     vec4 luck = (unpackUnorm4x8(pcg_hash(id)) * 255.0 + 0.5) / 256.0;
     if (splat_is_crowded) {
-        splat_level(level + int(luck.w < upper), pixel, total, luck.xyz);
+        splat_level(level + int(luck.w < upper), pixel, total, luck.xyz, is_together);
         return;
     }
-    splat_level(level, pixel, total * (1.0 - upper), luck.xyz);
-    if (upper > 0.0) splat_level(level + 1, pixel, total * upper, luck.xyz);
+    splat_level(level, pixel, total * (1.0 - upper), luck.xyz, is_together);
+    if (is_together || upper > 0.0) {
+        splat_level(level + 1, pixel, total * upper, luck.xyz, is_together);
+    }
+}
+
+void splat_in_space(vec3 position, float radius, vec4 flux, uint id, bool is_together) {
+    vec3 seen = project(position);
+    // One that nearly fills the view fades, or passing through it would be a flash.
+    float magnified = focal_length / seen.z, sigma = radius * magnified;
+    float fade = 1.0 - smoothstep(0.25, 0.5, sigma / view_centre.y);
+    bool shows = seen.z > 0.0 && fade > 0.0;
+    if (shows || is_together) {
+        vec4 total = shows ? flux * magnified * magnified * fade : vec4(0.0);
+        splat_levels_near(seen.xy, shows ? sigma : 0.0, total, id, is_together);
+    }
+}
+
+// Roughly a Gaussian of deviation `sigma` pixels, whose pixels sum to `total`.
+// `id` tells glows apart, and should stay with its particle from frame to frame.
+void splat_pixels(vec2 pixel, float sigma, vec4 total, uint id) {
+    splat_levels_near(pixel, sigma, total, id, false);
 }
 
 // A glow in space, of deviation `radius`. `flux` is its radiance summed over its area as it faces
 // the eye, so the picture's size changes nothing; divide by the count to make that not matter too.
 // All four channels are simply summed: the last suits optical depth.
 void splat(vec3 position, float radius, vec4 flux, uint id) {
-    vec3 seen = project(position);
-    if (!(seen.z > 0.0)) return;
-    // One that nearly fills the view fades, or passing through it would be a flash.
-    float magnified = focal_length / seen.z, sigma = radius * magnified;
-    float fade = 1.0 - smoothstep(0.25, 0.5, sigma / view_centre.y);
-    if (fade > 0.0) splat_pixels(seen.xy, sigma, flux * magnified * magnified * fade, id);
+    splat_in_space(position, radius, flux, id, false);
+}
+
+// The same picture as `splat` gives, sooner. Every thread of the work group must make each call,
+// so one with nothing to draw passes a flux of 0.
+void splat_together(vec3 position, float radius, vec4 flux, uint id) {
+    splat_in_space(position, radius, flux, id, HAS_SUBGROUPS != 0);
 }

@@ -16,6 +16,12 @@ SHADER = """
         uint id = gl_GlobalInvocationID.x;
         if (id < count) splat(given[id].xyz, given[id].w, flux, id);
     }
+    #pragma kernel scatter_together(64)
+    void scatter_together() {
+        uint id = gl_GlobalInvocationID.x;
+        vec4 glow = given[min(id, count - 1u)];
+        splat_together(glow.xyz, glow.w, id < count ? flux : vec4(0.0), id);
+    }
     #pragma kernel compose(8, 8)
     void compose() {
         ivec2 pixel = ivec2(gl_GlobalInvocationID.xy);
@@ -30,9 +36,9 @@ def photograph_glows(device, shader_from):
     """Rows are x, y, depth and radius. At a depth of 1, the picture is 1 high."""
     shader, splatter = shader_from(SHADER), Splatter(device)
 
-    def photograph(rows, size=(256, 256), flux=(1.0, 2.0, 3.0, 4.0), is_crowded=False):
+    def photograph(rows, size=(256, 256), flux=(1, 2, 3, 4), is_crowded=False, kernel="scatter"):
         rows, picture = np.asarray(rows, np.float32), device.image(size, "rgba32f")
-        shader.scatter(
+        getattr(shader, kernel)(
             (len(rows),),
             given=device.buffer_of(rows),
             count=len(rows),
@@ -83,6 +89,20 @@ def test_a_crowd_gives_the_same_picture_on_average(photograph_glows):
     rows = np.tile([0.013, -0.021, 1, 0.03], (50_000, 1))
     exact, crowd = (photograph_glows(rows, (64, 64), is_crowded=each) for each in (False, True))
     assert np.abs(crowd - exact).max() < 0.02 * exact.max()
+
+
+@pytest.mark.parametrize("is_crowded", [False, True])
+@pytest.mark.parametrize("flux", [(1, 2, 3, 4), (1e3, 0, 1e-3, 50)])
+def test_threads_draw_together_what_they_draw_alone(photograph_glows, flux, is_crowded):
+    rows = np.random.default_rng(0).uniform([-1, -1, -0.5, 0], [1, 1, 2, 0.05], (5001, 4))
+    rows[::50, 0], rows[7::50, 2] = np.nan, 0
+    alone, together, again = (
+        photograph_glows(rows, (131, 77), flux, is_crowded, kernel)
+        for kernel in ("scatter", "scatter_together", "scatter_together")
+    )
+    assert alone.any()
+    np.testing.assert_allclose(together, alone, rtol=1e-4, atol=1e-7, equal_nan=False)
+    np.testing.assert_array_equal(together, again)
 
 
 @pytest.mark.parametrize("flux", [1e-11, 1e3])
