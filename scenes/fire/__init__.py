@@ -5,26 +5,24 @@ from collections.abc import Mapping, Sequence
 from typing import Any, ClassVar
 
 import numpy as np
-from pyglm import glm
 
-from engine.device import Array, Image
+from engine.device import Image, Size
 from engine.formats.state import particle_count, shaped
 from engine.glsl import Defines
 from engine.params import Settings
 from engine.particles.scene import MOST_PARTICLES, ParticleScene
 from engine.scene import Action, Arrays, Pointer, Start, Workload
-from scenes.fire import cycle, reference
+from scenes.fire import cycle, opening, reference
+from scenes.fire.breath import Breath
 from scenes.fire.params import FireParams
 from scenes.fire.scenery import Survey
 from scenes.fire.sources import SOURCES
 
-BREEZE = 1.2
-_FAR = -1e6, 1e6
+_BREEZE = 1.2
 _SPARK_BEADS = 32
-_GLOWS_WANTED = 200_000  # fewer particles than this are each drawn as a row of beads
-_RADII = 0.0009, 0.02
-_BREATH_SPEED = 3.0
-_FASTEST_SWEEP = 6.0
+_GLOWS_WANTED = 1_100_000  # where particles are fewer, each is drawn as a square of beads
+_MOST_BEADS = 6  # along its side
+_STRIPES = 64  # of particles, which are drawn side by side
 
 
 class Fire(ParticleScene):
@@ -50,8 +48,7 @@ class Fire(ParticleScene):
         if start.arrays:
             suggested["particles"] = count = particle_count(start.arrays, MOST_PARTICLES)
             if "age" not in start.arrays:
-                points = shaped(start.arrays, "position", (count, 3), _FAR)
-                suggested["position"] = _backed_off(suggested, points)
+                suggested["position"] = opening.backed_off(suggested, start.arrays, count)
         return suggested
 
     def setup(self, arrays: Arrays) -> None:
@@ -60,11 +57,10 @@ class Fire(ParticleScene):
         self.clock = float(shaped(arrays, "clock", (), (0, cycle.PERIOD), 0.0))
         self._survey, self._lamps = Survey(self.device), self.device.buffer(16)
         self._is_hurried = False
-        self._last_wind = BREEZE
-        self._sweep = glm.dvec3()
-        self.point(None)
+        self._last_wind = _BREEZE
+        self._breath = Breath()
         if arrays:
-            packed = _packed(arrays, self.count, self.seed)
+            packed = opening.packed(arrays, self.count, self.seed)
             self._buffers = {name: self.device.buffer_of(each) for name, each in packed.items()}
         else:
             sizes = {"places": 16, "motions": 16, "coolings": 4}
@@ -80,8 +76,9 @@ class Fire(ParticleScene):
         return {
             **self._buffers,
             **self.source.burner._asdict(),
-            **self._breath,
+            **self._breath.uniforms(),
             "count": self.count,
+            "per_jet": cycle.per_jet(self.count, self.source.burner.jets),
             "spark_count": cycle.spark_count(self.params, self.count),
             "seed": self.seed & 0xFFFFFFFF,
         }
@@ -114,36 +111,32 @@ class Fire(ParticleScene):
         shared |= {"lamps": self._lamps, "clock": self.clock}
         shader.light_lamps((1,), **shared)
 
-        beads = min(max(_GLOWS_WANTED // self.count, 1), 4)
-        radius = min(max(self.source.sheet / math.sqrt(self.count), _RADII[0]), _RADII[1])
-        sums = self.splatter.begin(size, self.count // 6)
-        shader.scatter((self.count,), gas_radius=radius, beads=beads, **shared, **sums)
-        if sparks := shared["spark_count"]:
-            shader.streak((_SPARK_BEADS, sparks), **shared, **sums | {"splat_is_crowded": False})
+        self._scatter(size, shared)
+        if sparks := cycle.spark_count(self.params, self.count):
+            shader.streak((_SPARK_BEADS, sparks), **shared, **self.splatter.begin(size, sparks))
         shader.compose(size, picture=target, **shared, **self.splatter.develop())
+
+    def _scatter(self, size: Size, shared: Mapping[str, Any]) -> None:
+        wanted = _GLOWS_WANTED // (8 if self._is_hurried and self.device.is_software else 1)
+        beads = min(math.ceil(math.sqrt(wanted / self.count)), _MOST_BEADS)
+        glows = self.count * beads**2
+        # Sheets show a crowd's steps in size sooner than clouds do, so put that off.
+        sums = self.splatter.begin(size, glows // 4, is_smooth=True)
+        self.shader.scatter(
+            (256 * _STRIPES, -(-glows // (256 * _STRIPES))),
+            beads=beads,
+            cell_strides=cycle.cell_strides(self.count, self.source.tallness),
+            lone_radius=min(max(1.2 / math.sqrt(self.count), 0.0011), 0.02),
+            **shared,
+            **sums,
+        )
 
     def toggle_wind(self) -> Settings:
         self._last_wind = self.params.wind or self._last_wind
         return {"wind": 0.0 if self.params.wind else self._last_wind}
 
     def point(self, pointer: Pointer | None) -> Settings | None:
-        """The pointer drags the air along with it, and its right button blows."""
-        way, speed = glm.dvec3(0, 0, 1), 0.0
-        self._sweep *= 0.8 if pointer else 0
-        if pointer:
-            ray = self.ray_through(pointer.pixel, pointer.picture)
-            way, speed = glm.normalize(ray), _BREATH_SPEED * ("right" in pointer.held)
-            if pointer.held <= {"right"}:  # the other buttons move the camera
-                (x, y), (right, down) = pointer.pixel, pointer.moved
-                moved = ray - self.ray_through((x - right, y - down), pointer.picture)
-                self._sweep += 0.4 * 60 * self.orbit.distance * moved
-                self._sweep /= max(glm.length(self._sweep) / _FASTEST_SWEEP, 1)
-        self._breath = {
-            "breath_from": self.params.position if pointer else (0.0, 0.0, 0.0),
-            "breath_way": tuple(way),
-            "breath_sweep": tuple(self._sweep),
-            "breath_speed": speed,
-        }
+        self._breath.follow(pointer, self)
         return super().point(pointer)
 
     def readouts(self) -> Mapping[str, str]:
@@ -173,29 +166,3 @@ class Fire(ParticleScene):
     @classmethod
     def workloads(cls) -> Sequence[Workload]:
         return reference.WORKLOADS
-
-
-def _packed(arrays: Arrays, count: int, seed: int) -> dict[str, Array]:
-    """The shader's buffers. Particles of no age live a whole life, then join the cycle in turn."""
-    waiting = cycle.slots(np.arange(count), seed)[1] - 2
-    position = shaped(arrays, "position", (count, 3), _FAR)
-    temperature = shaped(arrays, "temperature", (count,), (0, 1e6))
-    velocity = shaped(arrays, "velocity", (count, 3), _FAR, 0.0)
-    age = shaped(arrays, "age", (count,), (-2, 1), waiting)
-    return {
-        "places": np.column_stack([position, temperature]).astype(np.float32),
-        "motions": np.column_stack([velocity, age]).astype(np.float32),
-        "coolings": shaped(arrays, "cooling", (count,), (0, 1e3), 1.0).astype(np.float32),
-    }
-
-
-def _backed_off(view: Mapping[str, Any], points: Array) -> tuple[float, ...]:
-    """The camera's position, at twice the distance as often as it takes to see all the points."""
-    position, target = np.array(view["position"]), np.array(view["look_at"])
-    distance = math.dist(position, target)
-    outwards = (position - target) / distance
-    nearer = (points - target) @ outwards
-    aside = np.linalg.norm(np.cross(points - target, outwards), axis=1)
-    needed = (nearer + aside / math.tan(math.radians(FireParams.fov) / 2) + 0.1).max()
-    doublings = math.ceil(math.log2(max(needed / distance, 1)))
-    return tuple((position + outwards * distance * (2**doublings - 1)).tolist())

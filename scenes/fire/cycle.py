@@ -1,5 +1,6 @@
 """The cycle of births: what the scene and the shader must agree on."""
 
+import math
 from typing import Any
 
 import numpy as np
@@ -26,7 +27,19 @@ def pcg_hash(values: Array | int) -> Array:
     return np.asarray((word >> 22) ^ word)
 
 
-def slots(ids: Array, seed: int) -> Array:
-    """Each particle's place on the burner and its first age, as [2, N]. See `slot_of`."""
-    turns = (np.outer([3242174889, 2447445414], ids) + pcg_hash(seed % 2**32)) % 2**32
+def first_ages(count: int, seed: int) -> Array:
+    """As `first_age` in the shader."""
+    turns = (np.arange(count) * 2654435769 + pcg_hash(seed % 2**32)) % 2**32
     return np.asarray((turns >> 8) / 2**24, np.float32)
+
+
+def per_jet(count: int, jets: float) -> int:
+    return math.ceil(count / jets)
+
+
+def cell_strides(count: int, tallness: float) -> tuple[int, int]:
+    """Any two Fibonacci numbers in a row span a cell of the lattice. These give the squarest."""
+    low, high = 1, 2
+    while low < 0.42 * math.sqrt(count * tallness):
+        low, high = high, low + high
+    return low, high

@@ -17,7 +17,7 @@ class FireParams(ParticleParams):
         0.0, "Mean speed of a gusty wind along x; 0 is calm", group="Fire", limits=(-5, 5)
     )
     sparks: int = param(
-        120, "How many of the particles are sparks, up to one in 64",
+        200, "How many of the particles are sparks, up to one in 64",
         group="Fire", limits=(0, 4096), automatic=True,
     )  # fmt: skip
     smoke: float = param(
@@ -40,11 +40,11 @@ class FireParams(ParticleParams):
         0.19, "Speed of the eddies", group="Flow", limits=(0, 1.5), automatic=True
     )
     cooling: float = param(
-        2.0, "Rate at which gas cools; more makes shorter flames",
+        2.05, "Rate at which gas cools; more makes shorter flames",
         group="Flow", limits=(0, 10), unit="/s", automatic=True,
     )  # fmt: skip
     lifetime: float = param(
-        1.2, "From one birth to the next. Sparks last twice as long",
+        1.3, "From one birth to the next. Sparks last twice as long",
         group="Flow", limits=(0.2, 6), unit="s", automatic=True,
     )  # fmt: skip
     dt: float = param(

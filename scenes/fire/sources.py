@@ -12,53 +12,74 @@ class Burner(NamedTuple):
     bed_radius: float
     bed_height: float
     jet_radius: float
-    jet_wall: float  # the share of the radius, from the rim inwards, that gas comes from
+    jet_nesting: float  # at 1 the earlier jets are narrower, so that they fit inside the later
     jet_flare: float  # outward speed for each unit of radius; below 0, the jet tapers
     jet_speed: float
     raggedness: float  # how unevenly fuel comes
+    wind_share: float  # how much of the wind and the pointer's breath reaches it
 
 
 class Light(NamedTuple):
     """The fields are uniforms."""
 
-    luminosity: float
-    soot_time: float
-    blue_share: float
-    lamp_ring: tuple[float, float]
+    luminosity: float  # of the whole flame
+    white_heat: float  # the colour of a temperature of 1, in kelvin
+    soot_time: float  # seconds until fresh gas has turned from blue to yellow
+    blue_share: float  # the brightness of that blue
+    softness: float  # the least radius of a glow
+    lamp_ring: tuple[float, float]  # the radius and height at which the scenery's lamps stand
     lamp_power: float
 
 
 class Source(NamedTuple):
     burner: Burner
     light: Light
-    sheet: float  # a glow's radius, times the root of the count, at which glows merge
+    tallness: float  # of the sheet of gas, if all the jets' were unrolled side by side
     suggested: Settings
 
 
 SOURCES = {
     "campfire": Source(
-        Burner(7.0, 0.25, 0.07, 0.085, 0.0, -2.2, 0.4, 1.0),
-        Light(3.2, 0.17, 0.012, (0.11, 0.42), 6.0),
-        sheet=0.9,
-        suggested={"position": (0.0, 0.95, 2.35), "look_at": (0.0, 0.5, 0.0)},
+        Burner(
+            jets=7.0, bed_radius=0.27, bed_height=0.01, jet_radius=0.09, jet_nesting=0.0,
+            jet_flare=-2.0, jet_speed=0.45, raggedness=1.0, wind_share=1.0,
+        ),
+        Light(
+            luminosity=4.0, white_heat=3900.0, soot_time=0.19, blue_share=0.008, softness=0.001,
+            lamp_ring=(0.11, 0.44), lamp_power=7.0,
+        ),
+        tallness=0.4,
+        suggested={"position": (0.0, 0.95, 2.4), "look_at": (0.0, 0.49, 0.0)},
     ),
     "candle": Source(
-        Burner(1.0, 0.0, 0.61, 0.022, 0.6, 38.0, 0.3, 0.04),
-        Light(1.6, 0.24, 0.05, (0.04, 0.92), 4.0),
-        sheet=0.7,
+        Burner(
+            jets=5.0, bed_radius=0.0, bed_height=0.625, jet_radius=0.026, jet_nesting=0.55,
+            jet_flare=24.0, jet_speed=0.25, raggedness=0.05, wind_share=0.2,
+        ),
+        Light(
+            luminosity=2.6, white_heat=4800.0, soot_time=0.46, blue_share=0.02, softness=0.003,
+            lamp_ring=(0.04, 0.95), lamp_power=11.0,
+        ),
+        tallness=0.7,
         suggested={
-            "position": (0.0, 1.15, 2.5), "look_at": (0.0, 0.68, 0.0),
-            "buoyancy": 7.0, "draught": 60.0, "drag": 6.0, "turbulence": 0.008, "cooling": 1.5,
-            "lifetime": 1.1, "sparks": 0, "smoke": 0.15,
+            "position": (0.0, 1.1, 2.15), "look_at": (0.0, 0.62, 0.0),
+            "buoyancy": 5.5, "draught": 42.0, "drag": 6.0, "turbulence": 0.01, "cooling": 1.15,
+            "lifetime": 1.3, "sparks": 0, "smoke": 0.1,
         },
     ),
     "torch": Source(
-        Burner(4.0, 0.055, 1.05, 0.075, 0.0, 0.5, 0.5, 0.9),
-        Light(2.0, 0.1, 0.04, (0.07, 1.42), 8.0),
-        sheet=0.7,
+        Burner(
+            jets=5.0, bed_radius=0.04, bed_height=1.04, jet_radius=0.085, jet_nesting=0.0,
+            jet_flare=1.2, jet_speed=0.4, raggedness=1.0, wind_share=1.0,
+        ),
+        Light(
+            luminosity=2.0, white_heat=3900.0, soot_time=0.2, blue_share=0.012, softness=0.001,
+            lamp_ring=(0.07, 1.45), lamp_power=22.0,
+        ),
+        tallness=0.5,
         suggested={
-            "position": (0.0, 1.5, 2.1), "look_at": (0.0, 1.3, 0.0),
-            "cooling": 2.3, "draught": 14.0, "sparks": 40, "lifetime": 1.1,
+            "position": (0.0, 1.6, 1.95), "look_at": (0.0, 1.36, 0.0),
+            "cooling": 2.2, "draught": 9.0, "sparks": 60, "lifetime": 1.1,
         },
     ),
 }  # fmt: skip

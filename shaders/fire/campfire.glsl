@@ -4,7 +4,7 @@ const vec2 BOUNDS = vec2(0.8, 0.42); // radius and height
 const float LOGS = 7.0;
 const float STONES = 15.0;
 
-// Which of `count` sectors about the y axis holds a point, and which is the next nearest.
+// Of `count` things evenly spaced about the y axis, the two that a point lies between.
 vec2 sectors_of(vec3 point, float count) {
     float along = atan(point.z, point.x + 1e-9) / (2.0 * PI) * count + count;
     return mod(floor(along) + vec2(0.0, 1.0) + 0.5, count) - 0.5;
@@ -33,14 +33,26 @@ float stone_distance(vec3 point, float number) {
     vec3 radii = vec3(0.088, 0.066, 0.112) + vec3(0.015, 0.02, 0.018) * luck.zyx;
     // Between an ellipsoid and a box.
     vec3 squares = point * point / (radii * radii);
-    float round = sqrt(squares.x + squares.y + squares.z), square = sqrt(length(squares));
-    return (mix(round, square, 0.45) - 1.0) * radii.y;
+    float oval = sqrt(squares.x + squares.y + squares.z), square = sqrt(length(squares));
+    return (mix(oval, square, 0.45) - 1.0) * radii.y;
+}
+
+// Its distance and its number. Near the axis, the logs reach across each other's sectors.
+vec2 nearest_log(vec3 point) {
+    float first = sectors_of(point, LOGS).x;
+    int more = dot(point.xz, point.xz) < 0.04 ? 2 : 0;
+    vec2 nearest = vec2(1e30, 0.0);
+    for (int i = -more; i < 2 + more; i++) {
+        float number = mod(first + float(i) + 0.5, LOGS) - 0.5, gap = log_distance(point, number);
+        if (gap < nearest.x) nearest = vec2(gap, number);
+    }
+    return nearest;
 }
 
 // To the logs, and to the stones.
 vec2 distances(vec3 point) {
-    vec2 logs = sectors_of(point, LOGS), stones = sectors_of(point, STONES);
-    return vec2(min(log_distance(point, logs.x), log_distance(point, logs.y)),
+    vec2 stones = sectors_of(point, STONES);
+    return vec2(nearest_log(point).x,
                 min(stone_distance(point, stones.x), stone_distance(point, stones.y)));
 }
 
@@ -58,15 +70,16 @@ Surface surface_at(vec3 point, bool is_ground) {
         Surface ground = earth(point);
         if (radius > 0.6) return ground;
         float heat = 1.0 - smoothstep(0.1, 0.47, radius);
-        Surface coals = charred(point, point * 24.0, vec3(0.09), 1.15 * heat);
-        ground.albedo = mix(coals.albedo, ground.albedo, smoothstep(0.42, 0.6, radius));
+        Surface coals = charred(point, point * 24.0, vec3(0.03), 1.15 * heat);
+        vec3 ash = mix(vec3(0.55 * ground.albedo.g), ground.albedo, smoothstep(0.5, 0.6, radius));
+        float scattered = radius + 0.09 * vector_noise(point * 17.0).value.z;
+        ground.albedo = mix(0.6 * coals.albedo, ash, smoothstep(0.34, 0.44, scattered));
         ground.ember = coals.ember;
         return ground;
     }
     vec2 both = distances(point);
     if (both.x < both.y) {
-        vec2 logs = sectors_of(point, LOGS);
-        float number = log_distance(point, logs.x) == both.x ? logs.x : logs.y;
+        float number = nearest_log(point).y;
         vec3 grain = in_log(point, number).xyz * vec3(44.0, 22.0, 44.0) + 9.0 * number;
         return charred(point, grain, vec3(0.13, 0.07, 0.04), 1.0 - smoothstep(0.12, 0.42, radius));
     }

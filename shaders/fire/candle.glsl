@@ -24,8 +24,8 @@ float wax_distance(vec3 point) {
         vec3 luck = lattice_vector(uint(i) + 3u);
         vec2 foot = WAX_RADIUS * on_circle(0.07 + 0.19 * float(i) + 0.05 * luck.x);
         float end = 0.27 + 0.17 * luck.y, along = clamp(point.y, end, WAX_HEIGHT - 0.05);
-        float girth = 0.011 + 0.012 * exp(14.0 * (end - along));
-        wax = smooth_min(wax, distance(point, vec3(foot.x, along, foot.y)) - girth, 0.015);
+        float girth = 0.016 + 0.013 * exp(14.0 * (end - along));
+        wax = smooth_min(wax, distance(point, vec3(foot.x, along, foot.y)) - girth, 0.008);
     }
     return smooth_min(wax, rod(point, 0.31 + 0.04 * wobble.y, 0.018, 0.009), 0.03);
 }
@@ -54,5 +54,7 @@ Surface surface_at(vec3 point, bool is_ground) {
     // Red light travels farthest through wax.
     float depth = max(WAX_HEIGHT - point.y, 0.0);
     vec3 albedo = vec3(0.8, 0.74, 0.6) * exp(-min(depth, 0.3) * vec3(0.0, 1.6, 2.6));
-    return Surface(albedo, 0.0, vec3(0.0), 0.12 + 3.0 * exp(-9.0 * depth));
+    // The hollow is molten and clear, so it is darker than the rim.
+    albedo *= mix(vec3(0.2, 0.15, 0.1), vec3(1.0), smoothstep(0.16, 0.26, length(point.xz)));
+    return Surface(albedo, 0.0, vec3(0.0), 0.1 + 1.8 * exp(-9.0 * depth));
 }

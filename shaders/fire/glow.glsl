@@ -1,21 +1,30 @@
 // The light of a particle: glowing soot, the blue of fresh gas, smoke, and a spark's streak.
-#include "fire/motion.glsl"
+#include "fire/lamps.glsl"
+#include "fire/particle.glsl"
 #include "lib/blackbody.glsl"
+#include "lib/directions.glsl"
 
-uniform float luminosity; // of the whole flame
-uniform float soot_time; // seconds until fresh gas turns from blue to yellow
+// See scenes/fire/sources.py.
+uniform float luminosity;
+uniform float white_heat;
+uniform float soot_time;
 uniform float blue_share;
 
 const float BURNT_OUT = 0.33; // the temperature at which soot is gone
 const vec3 RADICAL_BLUE = vec3(0.06, 0.2, 1.0);
+const vec3 SMOKE_GREY = vec3(0.04, 0.043, 0.052);
 const vec3 FIRELIGHT = vec3(1.0, 0.4, 0.11);
 
-// Hotter than real soot, which stands in for the eye's adaptation to firelight.
+// Film and eyes mix their channels a little, so that enough of any colour looks white.
+vec3 glow_colour(float kelvin) {
+    vec3 light = blackbody(kelvin);
+    return mix(light / light.r, vec3(1.0, 0.6, 0.5), 2e-5 * kelvin);
+}
+
+// White heat is hotter than real soot, which stands in for the eye's adaptation to firelight.
 vec3 heat_colour(float temperature) {
     float heat = min(temperature, 1.2);
-    vec3 light = blackbody(1000.0 + 2300.0 * heat * heat);
-    // Film and eyes mix their channels a little, so that enough of any colour looks white.
-    return mix(light / light.r, vec3(1.0, 0.6, 0.5), 0.05 * heat);
+    return glow_colour(mix(800.0, white_heat, heat * heat));
 }
 
 float seconds_old(Particle p) {
@@ -30,24 +39,25 @@ float life_left(Particle p) {
 // Planck's law would give a range that no screen can show, so brightness follows a gentler power.
 float soot_glow(Particle p) {
     float heat = min(p.temperature, 1.2);
+    float soot = smoothstep(0.0, soot_time, seconds_old(p));
     return heat * heat * smoothstep(BURNT_OUT, BURNT_OUT + 0.07, heat) *
-           smoothstep(0.25 * soot_time, soot_time, seconds_old(p));
+           soot * soot;
 }
 
 // Light in rgb and optical depth in a, were all the gas in this one particle.
 vec4 gas_light(Particle p) {
     vec3 light = soot_glow(p) * heat_colour(p.temperature);
     light += RADICAL_BLUE * blue_share * (1.0 - smoothstep(0.0, soot_time, seconds_old(p)));
-    float smoke = 1.0 - smoothstep(0.7 * BURNT_OUT, 1.2 * BURNT_OUT, p.temperature);
+    float smoke = 1.0 - smoothstep(0.5 * BURNT_OUT, 1.15 * BURNT_OUT, p.temperature);
     smoke *= param_smoke * smoothstep(-0.02, 0.6, life_left(p));
-    vec3 from_flame = p.position - vec3(0.0, 0.4, 0.0);
-    vec3 lit = vec3(0.04, 0.043, 0.052) + 0.5 * FIRELIGHT / (1.0 + 5.0 * dot(from_flame, from_flame));
-    return luminosity * vec4(light + 0.06 * smoke * lit, 0.1 * smoke);
+    vec3 from_flame = p.position - vec3(0.0, lamp_ring.y, 0.0);
+    vec3 lit = SMOKE_GREY + 0.5 * FIRELIGHT / (1.0 + 5.0 * dot(from_flame, from_flame));
+    return luminosity * vec4(light + 0.08 * smoke * lit, 0.1 * smoke);
 }
 
 // A spark tumbles, and so it twinkles.
 vec3 spark_light(Particle p, uint id) {
     float twinkle = 0.7 + 0.3 * on_circle(fract(p.age * float(9u + id % 13u))).x;
-    float glow = smoothstep(0.2, 0.7, p.temperature) * smoothstep(0.0, 0.2, life_left(p));
-    return 4e-4 * twinkle * glow * heat_colour(0.35 + 0.55 * p.temperature);
+    float glow = smoothstep(0.0, 0.8, p.temperature) * smoothstep(0.0, 0.2, life_left(p));
+    return 3e-4 * twinkle * glow * glow * heat_colour(0.3 + 0.45 * p.temperature);
 }

@@ -1,6 +1,7 @@
 // What the fire stands in, as signed distances and surfaces. The ground is the plane y = 0.
 //
 // Each setting defines `distance_to`, `surface_at`, and the cylinder `BOUNDS` that holds it.
+// Shadows ask for the distance without `is_rough`, and then the small details may be left out.
 #include "lib/directions.glsl"
 #include "lib/noise.glsl"
 
@@ -49,7 +50,7 @@ Surface charred(vec3 point, vec3 grain, vec3 unburnt, float heat) {
     vec2 crack = cracks(grain + 0.13 * rough.value);
     float gap = 1.0 - smoothstep(0.0, 0.2, crack.x), burnt = smoothstep(0.0, 0.35, heat);
     float ash = smoothstep(0.2, 0.9, patches.y + 0.4 * rough.value.y + 0.3 * crack.y);
-    vec3 coal = mix(vec3(0.022 + 0.02 * crack.y), vec3(0.16), ash * heat);
+    vec3 coal = mix(vec3(0.012 + 0.014 * crack.y), vec3(0.1), ash * heat);
     float ember = heat * (0.72 + 0.35 * patches.x) * mix(0.35 + 0.3 * crack.y * heat, 1.0, gap);
     return Surface(mix(unburnt * (1.0 + 0.5 * rough.value.z), coal, burnt) * (1.0 - 0.8 * gap),
                    ember, 0.3 * bump_of(rough), 0.0);

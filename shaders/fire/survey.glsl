@@ -1,9 +1,15 @@
 // Ray-marches the scenery, and records all of it that does not change as the fire burns: its
-// colour, and how much light it would get from each of three lamps that stand in for the flame.
+// colour, and how much light it would get from each of the three lamps.
+#include "fire/lamps.glsl"
 #include "fire/scenery.glsl"
 #include "lib/view.glsl"
 
-uniform vec2 lamp_ring; // its radius and height
+layout(rgba16f) uniform image2D surfaces;
+layout(rgba16f) uniform image2D lightings;
+layout(r32f) uniform image2D ranges;
+uniform bool has_scenery;
+uniform int sample_number;
+uniform vec2 sample_place; // within a pixel
 
 const float FAR = 1e30;
 const float LAMP_SIZE = 0.2;
@@ -13,10 +19,6 @@ struct Sight {
     vec4 lighting; // by each lamp, and by the sky
     float range; // from the eye
 };
-
-vec2 lamp_way(int lamp) {
-    return on_circle(0.25 + float(lamp) / 3.0);
-}
 
 // Where a ray enters and leaves the cylinder that holds the scenery.
 vec2 bounded(vec3 from, vec3 way) {
@@ -77,6 +79,7 @@ Sight sight_along(vec3 way) {
     vec3 normal = normalize(smooth_normal + surface.bump), above = point + 0.012 * smooth_normal;
     float openness = smoothstep(-0.06, 0.06, distance_to(point + 0.06 * smooth_normal, false));
     vec4 lighting = vec4(0.0, 0.0, 0.0, openness * openness * (0.55 + 0.45 * normal.y));
+    float thinness = 0.3 + openness * openness * (0.7 + 0.5 * normal.y);
     for (int lamp = 0; lamp < 3; lamp++) {
         vec2 foot = lamp_ring.x * lamp_way(lamp);
         vec3 towards = vec3(foot.x, lamp_ring.y, foot.y) - point;
@@ -85,7 +88,24 @@ Sight sight_along(vec3 way) {
         float facing = max(dot(normal, towards) + 0.3 * LAMP_SIZE, 0.0) / reach;
         if (facing > 0.0) facing *= visibility(above, towards / reach, reach);
         float direct = (facing + 0.05 * openness) / (reach * reach + LAMP_SIZE * LAMP_SIZE);
-        lighting[lamp] = direct + surface.translucency;
+        lighting[lamp] = direct + surface.translucency * thinness;
     }
     return Sight(vec4(surface.albedo * night * night, surface.ember), lighting, range);
+}
+
+#pragma kernel survey(8, 8)
+void survey() {
+    ivec2 pixel = ivec2(gl_GlobalInvocationID.xy);
+    if (any(greaterThanEqual(pixel, imageSize(ranges)))) return;
+    Sight sight = Sight(vec4(0.0), vec4(0.0), FAR);
+    if (has_scenery) sight = sight_along(ray_through(vec2(pixel) + sample_place));
+    if (sample_number == 0) {
+        imageStore(ranges, pixel, vec4(sight.range));
+    } else {
+        float share = 1.0 / float(sample_number + 1);
+        sight.surface = mix(imageLoad(surfaces, pixel), sight.surface, share);
+        sight.lighting = mix(imageLoad(lightings, pixel), sight.lighting, share);
+    }
+    imageStore(surfaces, pixel, sight.surface);
+    imageStore(lightings, pixel, sight.lighting);
 }

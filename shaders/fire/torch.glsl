@@ -40,5 +40,5 @@ Surface surface_at(vec3 point, bool is_ground) {
     vec3 albedo = is_wood ? vec3(0.3, 0.17, 0.08) : vec3(0.07, 0.065, 0.065);
     // The flame is wider than the head, and some of its light reaches round.
     return Surface(albedo * (1.0 + 0.45 * grain.value.y), 0.0, 0.15 * bump_of(grain),
-                   1.2 * point.y * point.y * point.y);
+                   0.6 * point.y * point.y * point.y);
 }

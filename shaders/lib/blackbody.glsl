@@ -1,7 +1,7 @@
 // The light of a black body in linear Rec. 709, by Planck's law at five wavelengths.
 //
-// Their weights are a least-squares fit to the integrals of the CIE 1931 2° observer. From 700 K to
-// 100,000 K, chromaticity is within 0.0004 of the Planckian locus and luminance within 0.3%.
+// Their weights are a least-squares fit to the integrals of the CIE 1931 2° observer. From 700 K
+// to 100,000 K, chromaticity is within 0.0004 of the Planckian locus and luminance within 0.3%.
 
 // One over exp(hc / (wavelength k T)) - 1. Below 400 K the exponential would overflow.
 float planck(float micrometres, float kelvin) {

@@ -24,7 +24,9 @@ struct Noise {
 
 vec3 lattice_vector(uint key) {
     uint bits = pcg_hash(key);
-    return vec3(uvec3(bits, bits >> 10, bits >> 20) & 1023u) * (2.0 / 1023.0) - 1.0;
+    // Ten bits each, set into a float from 2 to 4, which is quicker than converting them.
+    uvec3 fractions = uvec3(bits << 13, bits << 3, bits >> 7) & 0x7fe000u;
+    return uintBitsToFloat(fractions | 0x40000000u) - 3.0;
 }
 
 // Value noise with a quintic blend, so that the derivatives are smooth too. It repeats every 256
@@ -33,7 +35,8 @@ Noise vector_noise(vec3 point) {
     uvec3 corner = uvec3(ivec3(floor(point))), strides = uvec3(1u, 1u << 8, 1u << 16);
     uvec3 low = (corner & 255u) * strides, high = ((corner + 1u) & 255u) * strides;
     vec3 f = fract(point);
-    vec3 t = f * f * f * (f * (6.0 * f - 15.0) + 10.0), slope = 30.0 * f * f * (f - 1.0) * (f - 1.0);
+    vec3 t = f * f * f * (f * (6.0 * f - 15.0) + 10.0);
+    vec3 slope = 30.0 * f * f * (f - 1.0) * (f - 1.0);
 
     // The four edges of the cell that run along x: where each starts, and how it changes.
     vec3 a = lattice_vector(low.x + low.y + low.z), b = lattice_vector(low.x + high.y + low.z);

@@ -12,6 +12,7 @@ layout(std430) readonly buffer SplatLevels { ivec4 splat_levels[]; };
 uniform float splat_finest_scale;
 uniform int splat_top_level;
 uniform bool splat_is_crowded;
+uniform bool splat_is_smooth; // in a crowd, each glow still has four texels, of one level
 
 // Level n has a variance of 4^n times the first figure, less the second, in finest texels.
 const float SPLAT_SPREAD = 0.75;
@@ -30,7 +31,7 @@ void splat_level(int index, vec2 pixel, vec4 total, vec3 luck, bool is_together)
     vec2 at = pixel * per_pixel + (SPLAT_MARGIN - 0.5);
     if (!(all(greaterThan(at, vec2(-1.0))) && all(lessThan(at, vec2(level.yz))))) at = vec2(-2.0);
     vec4 amounts = clamp(total * (per_pixel * per_pixel * SPLAT_UNIT), 0.0, 1e16);
-    if (splat_is_crowded) {
+    if (splat_is_crowded && !splat_is_smooth) {
         splat_texel(level, ivec2(floor(at + luck.xy)), amounts + luck.z, is_together);
         return;
     }
@@ -50,7 +51,9 @@ void splat_levels_near(vec2 pixel, float sigma, vec4 total, uint id, bool is_tog
     float upper = clamp((power / float(1 << (2 * level)) - 1.0) / 3.0, 0.0, 1.0);
     vec4 luck = (unpackUnorm4x8(pcg_hash(id)) * 255.0 + 0.5) / 256.0;
     if (splat_is_crowded) {
-        splat_level(level + int(luck.w < upper), pixel, total, luck.xyz, is_together);
+        // Chance is grain, so a smooth crowd takes the nearer level unless it is a close call.
+        float odds = splat_is_smooth ? smoothstep(0.2, 0.3, upper) : upper;
+        splat_level(level + int(luck.w < odds), pixel, total, luck.xyz, is_together);
         return;
     }
     splat_level(level, pixel, total * (1.0 - upper), luck.xyz, is_together);

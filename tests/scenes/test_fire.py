@@ -126,7 +126,7 @@ def test_grouping_and_saving_change_nothing_and_a_seed_does(launch, demos, devic
     assert abs(other["position"] - whole.scene.state()["position"]).mean() > 0.05
 
 
-@pytest.mark.parametrize("temperature", [0, 0.2, 1, 1500])
+@pytest.mark.parametrize("temperature", [0, 0.335, 1, 1500])
 @pytest.mark.parametrize(("count", "index"), [(1, 0), (1001, 0), (1001, 517), (70_001, 70_000)])
 def test_every_particle_adds_to_the_picture(launch, count, index, temperature):
     start = {"position": np.tile([-0.5, 0.5, 0], (count, 1)), "temperature": np.ones(count)}
@@ -153,6 +153,31 @@ def test_brightness_depends_on_neither_count_nor_size(launch):
     ]
     assert means[0].min() > 1e-3
     np.testing.assert_allclose(means[1:], [means[0]] * 3, rtol=0.03)
+
+
+def test_the_last_particle_of_a_burning_fire_adds_to_the_picture_too(launch):
+    state = dict(launch("fire", particles=70_001).scene.state())
+    state["position"][-1], state["temperature"][-1], state["age"][-1] = (0, 0.5, 0), 1, 0.2
+    before = light(launch("fire", state, bloom=0))
+    state["position"][-1, 0] = 0.75
+    gained = (light(launch("fire", state, bloom=0)) - before)[..., 0]
+    assert gained[40:56, 80:].max() > 1e-2
+
+
+@pytest.mark.parametrize("count", [20_000, 65_536, 1_000_003])
+def test_a_cell_of_the_lattice_joins_near_neighbours(count):
+    ages, strides = cycle.first_ages(count, seed=5), cycle.cell_strides(count, tallness=0.4)
+    for stride in strides:
+        older = (ages[stride:] - ages[:-stride] + 0.5) % 1 - 0.5
+        assert np.hypot(stride / count, 0.4 * older).max() < 1.5 * np.sqrt(0.4 / count)
+
+
+def test_few_particles_draw_the_sheets_that_many_do_and_not_dots(launch):
+    few, many = (
+        gas_light(launch("fire", particles=count, **BARE_FLAME), (240, 240))[..., 0]
+        for count in (20_000, 200_000)
+    )
+    assert abs(few - many).sum() < 0.15 * many.sum()
 
 
 def test_cooling_gas_turns_from_yellow_white_to_red_and_then_to_smoke(launch):

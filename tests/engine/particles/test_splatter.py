@@ -36,7 +36,14 @@ def photograph_glows(device, shader_from):
     """Rows are x, y, depth and radius. At a depth of 1, the picture is 1 high."""
     shader, splatter = shader_from(SHADER), Splatter(device)
 
-    def photograph(rows, size=(256, 256), flux=(1, 2, 3, 4), is_crowded=False, kernel="scatter"):
+    def photograph(
+        rows,
+        size=(256, 256),
+        flux=(1, 2, 3, 4),
+        is_crowded=False,
+        kernel="scatter",
+        is_smooth=False,
+    ):
         rows, picture = np.asarray(rows, np.float32), device.image(size, "rgba32f")
         getattr(shader, kernel)(
             (len(rows),),
@@ -47,7 +54,7 @@ def photograph_glows(device, shader_from):
             eye_frame=tuple(np.eye(3).flat),
             view_centre=(size[0] / 2, size[1] / 2),
             focal_length=float(size[1]),
-            **splatter.begin(size, CROWD + is_crowded),
+            **splatter.begin(size, CROWD + is_crowded, is_smooth),
         )
         shader.compose(size, picture=picture, **splatter.develop())
         return picture.read().astype(float)
@@ -89,6 +96,18 @@ def test_a_crowd_gives_the_same_picture_on_average(photograph_glows):
     rows = np.tile([0.013, -0.021, 1, 0.03], (50_000, 1))
     exact, crowd = (photograph_glows(rows, (64, 64), is_crowded=each) for each in (False, True))
     assert np.abs(crowd - exact).max() < 0.02 * exact.max()
+
+
+@pytest.mark.parametrize("sigma", [0, 1.6, 3.5])
+def test_a_smooth_crowd_draws_an_even_lattice_with_no_grain(photograph_glows, sigma):
+    x, y = (np.indices((128, 128)).reshape(2, -1) + 0.3) / 128 - 0.5
+    rows = np.column_stack([x, y, np.ones_like(x), np.full_like(x, sigma / 64)])
+    grainy, smooth = (
+        photograph_glows(rows, (64, 64), is_crowded=True, is_smooth=each)[24:40, 24:40, 0]
+        for each in (False, True)
+    )
+    assert smooth == pytest.approx(1, rel=1e-3)
+    assert grainy.std() > 2e-3
 
 
 @pytest.mark.parametrize("is_crowded", [False, True])

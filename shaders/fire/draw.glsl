@@ -1,0 +1,122 @@
+// Draws the particles as glows, over the scenery that they light.
+#include "fire/glow.glsl"
+#include "fire/motion.glsl"
+#include "fire/survey.glsl"
+#include "lib/glows.glsl"
+#include "lib/splat.glsl"
+
+layout(std430) buffer Lamps { vec4 lamps[]; }; // just one: the powers of the three
+layout(rgba32f) writeonly uniform image2D picture;
+uniform float lone_radius;
+uniform float softness; // the least radius of a glow
+uniform uint beads; // along each side of a cell
+uniform uvec2 cell_strides; // from a particle's number to those of two neighbours
+uniform float lamp_power;
+
+const float SHUTTER = 1.0 / 50.0; // seconds
+const float TORN = 0.15; // neighbours this far apart no longer hold a sheet between them
+const int SPARK_BEADS = 32;
+const uint LAMP_THREADS = 256u;
+const uint LAMP_SAMPLES = 4096u;
+const uint LAMP_RUN = 32u;
+const vec3 NIGHT = vec3(0.0016, 0.002, 0.0034);
+const vec3 MOONLIGHT = vec3(0.035, 0.05, 0.085);
+
+// Shares the light of a sample of the gas among the lamps, by which side it is on. So the scenery
+// flickers as the flame does, and its shadows sway.
+shared vec4 lamp_sums[LAMP_THREADS];
+
+#pragma kernel light_lamps(256)
+void light_lamps() {
+    uint thread = gl_LocalInvocationIndex, samples = min(count - spark_count, LAMP_SAMPLES);
+    vec4 sum = vec4(0.0);
+    for (uint i = thread; i < samples; i += LAMP_THREADS) {
+        // Short runs from all round the burner: each run has particles of every age.
+        uint gaps = (count - spark_count - samples) / (LAMP_SAMPLES / LAMP_RUN);
+        Particle p = load(spark_count + i + i / LAMP_RUN * gaps);
+        vec3 sides = vec3(dot(p.position.xz, lamp_way(0)), dot(p.position.xz, lamp_way(1)),
+                          dot(p.position.xz, lamp_way(2)));
+        vec3 shares = clamp(1.0 + sides / lamp_ring.x, 0.01, 3.0);
+        sum.xyz += soot_glow(p) * shares / (shares.x + shares.y + shares.z);
+    }
+    lamp_sums[thread] = sum;
+    for (uint half_way = LAMP_THREADS / 2u; half_way > 0u; half_way /= 2u) {
+        barrier();
+        if (thread < half_way) lamp_sums[thread] += lamp_sums[thread + half_way];
+    }
+    if (thread == 0u) lamps[0] = lamp_sums[0] * lamp_power / float(samples);
+}
+
+// A glow, unless the scenery hides it. It fades as it sinks in, so that it does not pop.
+void shine(vec3 position, float radius, vec4 flux, uint id) {
+    vec3 seen = project(position);
+    vec2 pixel = seen.z > 0.0 ? clamp(seen.xy, vec2(0.0), vec2(imageSize(ranges) - 1)) : vec2(0.0);
+    float clearance = imageLoad(ranges, ivec2(pixel)).x - distance(position, eye);
+    splat_together(position, radius, flux * clamp(clearance / 0.02, 0.0, 1.0), id);
+}
+
+// Whether a particle is still next to this one in the same sheet.
+bool is_neighbour(Particle p, Particle other) {
+    return abs(other.age - p.age) < 0.1 && distance(other.position, p.position) < TORN;
+}
+
+Particle between(Particle a, Particle b, float t) {
+    return Particle(mix(a.position, b.position, t), mix(a.temperature, b.temperature, t),
+                    a.velocity, mix(a.age, b.age, t), a.cooling);
+}
+
+// Where particles are few, each spreads its light as beads over its cell of the lattice, which
+// reaches to three of its neighbours. One with no whole cell is a single wider glow.
+#pragma kernel scatter(256)
+void scatter() {
+    // Groups that run at the same time draw far apart, so that they contend for fewer texels.
+    uint group = gl_WorkGroupID.x * gl_NumWorkGroups.y + gl_WorkGroupID.y;
+    uint glow = group * gl_WorkGroupSize.x + gl_LocalInvocationIndex;
+    uint id = glow / (beads * beads), bead = glow % (beads * beads);
+    Particle p = load(min(id, count - 1u));
+    float radius = lone_radius * (0.7 + 1.6 * min(seconds_old(p), 1.0));
+    uint last = id + cell_strides.x + cell_strides.y;
+    if (beads > 1u && id >= spark_count && last < count && p.age >= 0.0) {
+        Particle a = load(id + cell_strides.x), b = load(id + cell_strides.y), c = load(last);
+        if (last / per_jet == id / per_jet && is_neighbour(p, a) && is_neighbour(p, b) &&
+            is_neighbour(p, c)) {
+            float side = max(distance(p.position, a.position), distance(p.position, b.position));
+            vec2 at = (vec2(bead % beads, bead / beads) + 0.5) / float(beads);
+            radius = min(0.55 * side / float(beads), radius);
+            p = between(between(p, a, at.x), between(b, c, at.x), at.y);
+        }
+    }
+    if (id < spark_count) p.temperature = 0.0; // it trails smoke, and `streak` draws its light
+    float diffusion = 0.012 * (1.0 - smoothstep(0.0, BURNT_OUT, p.temperature));
+    vec4 flux = gas_light(p) * float(id < count) / float(count * beads * beads);
+    shine(p.position, length(vec3(radius, diffusion, softness)), flux, glow);
+}
+
+// A spark is the streak that it draws while the shutter is open.
+#pragma kernel streak(32)
+void streak() {
+    uint bead = gl_GlobalInvocationID.x, id = gl_GlobalInvocationID.y;
+    Particle p = load(id);
+    vec3 path = moved(p, id, SHUTTER, clock).position - p.position;
+    float along = (float(bead) + 0.5) / float(SPARK_BEADS);
+    vec4 flux = vec4(spark_light(p, id) * 2.0 * along / float(SPARK_BEADS), 0.0);
+    shine(p.position + along * path, 0.0008, flux, id * uint(SPARK_BEADS) + bead);
+}
+
+#pragma kernel compose(32, 8)
+void compose() {
+    ivec2 pixel = ivec2(gl_GlobalInvocationID.xy);
+    if (any(greaterThanEqual(pixel, imageSize(picture)))) return;
+    vec4 surface = imageLoad(surfaces, pixel), lighting = imageLoad(lightings, pixel);
+    vec3 light = FIRELIGHT * dot(lighting.xyz, lamps[0].xyz) + MOONLIGHT * lighting.w;
+    light = NIGHT + surface.rgb * light;
+    if (surface.a > 0.05) {
+        // Embers brighten and dim as air moves over them.
+        vec3 point = eye + min(imageLoad(ranges, pixel).x, 1e3) * ray_through(vec2(pixel) + 0.5);
+        float draught = vector_noise(16.0 * point - vec3(0.0, clock, 0.0)).value.x;
+        float heat = surface.a * (1.0 + 0.2 * draught);
+        light += 2.5 * heat * heat * heat * heat * glow_colour(1100.0 + 1000.0 * heat * heat);
+    }
+    vec4 gas = glows_at(vec2(pixel) + 0.5);
+    imageStore(picture, pixel, vec4(light * exp(-gas.a) + gas.rgb, 1.0));
+}
