@@ -52,7 +52,7 @@ vec4 gas_light(Particle p) {
     smoke *= param_smoke * smoothstep(-0.02, 0.6, life_left(p));
     vec3 from_flame = p.position - vec3(0.0, lamp_ring.y, 0.0);
     vec3 lit = SMOKE_GREY + 0.5 * FIRELIGHT / (1.0 + 5.0 * dot(from_flame, from_flame));
-    return luminosity * vec4(light + 0.08 * smoke * lit, 0.1 * smoke);
+    return luminosity * vec4(light + 0.05 * smoke * lit, 0.1 * smoke);
 }
 
 // A spark tumbles, and so it twinkles.
