@@ -49,12 +49,8 @@ class Splatter:
         self._shader = Shader(device, _SHADER)
         self._size: Size | None = None
 
-    def begin(self, size: Size, count: int, is_smooth: bool = False) -> dict[str, Any]:
-        """The resources of lib/splat.glsl, for a picture of about `count` glows.
-
-        `is_smooth` spends about twice the time on a crowd, for glows that are spaced so evenly that
-        the grain would show. Their sizes then go in steps of two.
-        """
+    def begin(self, size: Size, count: int) -> dict[str, Any]:
+        """The resources of lib/splat.glsl, for a picture of about `count` glows."""
         if size != self._size:
             self._allocate(size)
         return {
@@ -63,7 +59,6 @@ class Splatter:
             "splat_finest_scale": float(self._levels[0].scale),
             "splat_top_level": len(self._levels) - 1,
             "splat_is_crowded": count > CROWD,
-            "splat_is_smooth": is_smooth,
         }
 
     def _allocate(self, size: Size) -> None:

@@ -20,8 +20,8 @@ from scenes.fire.sources import SOURCES
 
 _BREEZE = 1.2
 _SPARK_BEADS = 32
-_GLOWS_WANTED = 1_100_000  # where particles are fewer, each is drawn as a square of beads
-_MOST_BEADS = 6  # along its side
+_GLOWS_WANTED = 2_000_000  # where particles are fewer, each is drawn as a square of beads
+_MOST_BEADS = 55
 _STRIPES = 64  # of particles, which are drawn side by side
 
 
@@ -118,13 +118,12 @@ class Fire(ParticleScene):
 
     def _scatter(self, size: Size, shared: Mapping[str, Any]) -> None:
         wanted = _GLOWS_WANTED // (8 if self._is_hurried and self.device.is_software else 1)
-        beads = min(math.ceil(math.sqrt(wanted / self.count)), _MOST_BEADS)
-        glows = self.count * beads**2
-        # Sheets show a crowd's steps in size sooner than clouds do, so put that off.
-        sums = self.splatter.begin(size, glows // 4, is_smooth=True)
+        beads = cycle.fibonacci_pair(min(wanted / self.count, _MOST_BEADS))
+        glows = self.count * beads[0]
+        sums = self.splatter.begin(size, glows)
         self.shader.scatter(
             (256 * _STRIPES, -(-glows // (256 * _STRIPES))),
-            beads=beads,
+            beads=(beads[0], beads[1] % beads[0]),
             cell_strides=cycle.cell_strides(self.count, self.source.tallness),
             lone_radius=min(max(1.2 / math.sqrt(self.count), 0.0011), 0.02),
             **shared,

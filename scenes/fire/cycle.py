@@ -39,7 +39,12 @@ def per_jet(count: int, jets: float) -> int:
 
 def cell_strides(count: int, tallness: float) -> tuple[int, int]:
     """Any two Fibonacci numbers in a row span a cell of the lattice. These give the squarest."""
+    return fibonacci_pair(0.42 * math.sqrt(count * tallness))
+
+
+def fibonacci_pair(least: float) -> tuple[int, int]:
+    """The first Fibonacci number from `least` up, and the next."""
     low, high = 1, 2
-    while low < 0.42 * math.sqrt(count * tallness):
+    while low < least:
         low, high = high, low + high
     return low, high

@@ -45,7 +45,7 @@ SOURCES = {
             jet_flare=-2.0, jet_speed=0.45, raggedness=1.0, wind_share=1.0,
         ),
         Light(
-            luminosity=4.0, white_heat=3900.0, soot_time=0.19, blue_share=0.008, softness=0.001,
+            luminosity=4.0, white_heat=3900.0, soot_time=0.19, blue_share=0.008, softness=0.0003,
             lamp_ring=(0.11, 0.44), lamp_power=7.0,
         ),
         tallness=0.4,
@@ -73,7 +73,7 @@ SOURCES = {
             jet_flare=1.2, jet_speed=0.4, raggedness=1.0, wind_share=1.0,
         ),
         Light(
-            luminosity=2.0, white_heat=3900.0, soot_time=0.2, blue_share=0.012, softness=0.001,
+            luminosity=2.0, white_heat=3900.0, soot_time=0.2, blue_share=0.012, softness=0.0003,
             lamp_ring=(0.07, 1.45), lamp_power=22.0,
         ),
         tallness=0.5,

@@ -9,7 +9,7 @@ layout(std430) buffer Lamps { vec4 lamps[]; }; // just one: the powers of the th
 layout(rgba32f) writeonly uniform image2D picture;
 uniform float lone_radius;
 uniform float softness; // the least radius of a glow
-uniform uint beads; // along each side of a cell
+uniform uvec2 beads; // how many a cell has, and the Fibonacci number before that
 uniform uvec2 cell_strides; // from a particle's number to those of two neighbours
 uniform float lamp_power;
 
@@ -48,11 +48,11 @@ void light_lamps() {
 }
 
 // A glow, unless the scenery hides it. It fades as it sinks in, so that it does not pop.
-void shine(vec3 position, float radius, vec4 flux, uint id) {
+void shine(vec3 position, float radius, vec4 flux, uint id, bool is_rough) {
     vec3 seen = project(position);
     vec2 pixel = seen.z > 0.0 ? clamp(seen.xy, vec2(0.0), vec2(imageSize(ranges) - 1)) : vec2(0.0);
     float clearance = imageLoad(ranges, ivec2(pixel)).x - distance(position, eye);
-    splat_together(position, radius, flux * clamp(clearance / 0.02, 0.0, 1.0), id);
+    splat_together(position, radius, flux * clamp(clearance / 0.02, 0.0, 1.0), id, is_rough);
 }
 
 // Whether a particle is still next to this one in the same sheet.
@@ -72,24 +72,25 @@ void scatter() {
     // Groups that run at the same time draw far apart, so that they contend for fewer texels.
     uint group = gl_WorkGroupID.x * gl_NumWorkGroups.y + gl_WorkGroupID.y;
     uint glow = group * gl_WorkGroupSize.x + gl_LocalInvocationIndex;
-    uint id = glow / (beads * beads), bead = glow % (beads * beads);
+    uint id = glow / beads.x, bead = glow % beads.x;
     Particle p = load(min(id, count - 1u));
     float radius = lone_radius * (0.7 + 1.6 * min(seconds_old(p), 1.0));
     uint last = id + cell_strides.x + cell_strides.y;
-    if (beads > 1u && id >= spark_count && last < count && p.age >= 0.0) {
+    if (id >= spark_count && last < count && p.age >= 0.0) {
         Particle a = load(id + cell_strides.x), b = load(id + cell_strides.y), c = load(last);
         if (last / per_jet == id / per_jet && is_neighbour(p, a) && is_neighbour(p, b) &&
             is_neighbour(p, c)) {
             float side = max(distance(p.position, a.position), distance(p.position, b.position));
-            vec2 at = (vec2(bead % beads, bead / beads) + 0.5) / float(beads);
-            radius = min(0.55 * side / float(beads), radius);
+            vec2 at = (vec2(bead, bead * beads.y % beads.x) + 0.5) / float(beads.x);
+            radius = min(0.8 * side / sqrt(float(beads.x)), 0.012);
             p = between(between(p, a, at.x), between(b, c, at.x), at.y);
         }
     }
     if (id < spark_count) p.temperature = 0.0; // it trails smoke, and `streak` draws its light
     float diffusion = 0.012 * (1.0 - smoothstep(0.0, BURNT_OUT, p.temperature));
-    vec4 flux = gas_light(p) * float(id < count) / float(count * beads * beads);
-    shine(p.position, length(vec3(radius, diffusion, softness)), flux, glow);
+    vec4 flux = gas_light(p) * float(id < count) / float(count * beads.x);
+    bool is_rough = diffusion * diffusion * float(count * beads.x) > 16.0;
+    shine(p.position, length(vec3(radius, diffusion, softness)), flux, glow, is_rough);
 }
 
 // A spark is the streak that it draws while the shutter is open.
@@ -100,7 +101,7 @@ void streak() {
     vec3 path = moved(p, id, SHUTTER, clock).position - p.position;
     float along = (float(bead) + 0.5) / float(SPARK_BEADS);
     vec4 flux = vec4(spark_light(p, id) * 2.0 * along / float(SPARK_BEADS), 0.0);
-    shine(p.position + along * path, 0.0008, flux, id * uint(SPARK_BEADS) + bead);
+    shine(p.position + along * path, 0.0008, flux, id * uint(SPARK_BEADS) + bead, false);
 }
 
 #pragma kernel compose(32, 8)

@@ -33,6 +33,14 @@ vec4 splat_transposed(vec4 row) {
 
 #endif
 
+// Threads that work together must all reach each shuffle, so they take a branch if any needs it.
+bool splat_any(bool is_needed, bool is_together) {
+#if HAS_SUBGROUPS
+    if (is_together) return subgroupAny(is_needed);
+#endif
+    return is_needed;
+}
+
 // Together, four lanes add the four channels of one texel, which memory takes as one request.
 void splat_add(int slot, vec4 amounts, bool is_together) {
 #if HAS_SUBGROUPS

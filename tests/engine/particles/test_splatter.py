@@ -20,7 +20,7 @@ SHADER = """
     void scatter_together() {
         uint id = gl_GlobalInvocationID.x;
         vec4 glow = given[min(id, count - 1u)];
-        splat_together(glow.xyz, glow.w, id < count ? flux : vec4(0.0), id);
+        splat_together(glow.xyz, glow.w, id < count ? flux : vec4(0.0), id, splat_is_crowded);
     }
     #pragma kernel compose(8, 8)
     void compose() {
@@ -36,14 +36,7 @@ def photograph_glows(device, shader_from):
     """Rows are x, y, depth and radius. At a depth of 1, the picture is 1 high."""
     shader, splatter = shader_from(SHADER), Splatter(device)
 
-    def photograph(
-        rows,
-        size=(256, 256),
-        flux=(1, 2, 3, 4),
-        is_crowded=False,
-        kernel="scatter",
-        is_smooth=False,
-    ):
+    def photograph(rows, size=(256, 256), flux=(1, 2, 3, 4), is_crowded=False, kernel="scatter"):
         rows, picture = np.asarray(rows, np.float32), device.image(size, "rgba32f")
         getattr(shader, kernel)(
             (len(rows),),
@@ -54,7 +47,7 @@ def photograph_glows(device, shader_from):
             eye_frame=tuple(np.eye(3).flat),
             view_centre=(size[0] / 2, size[1] / 2),
             focal_length=float(size[1]),
-            **splatter.begin(size, CROWD + is_crowded, is_smooth),
+            **splatter.begin(size, CROWD + is_crowded),
         )
         shader.compose(size, picture=picture, **splatter.develop())
         return picture.read().astype(float)
@@ -98,13 +91,12 @@ def test_a_crowd_gives_the_same_picture_on_average(photograph_glows):
     assert np.abs(crowd - exact).max() < 0.02 * exact.max()
 
 
-@pytest.mark.parametrize("sigma", [0, 1.6, 3.5])
-def test_a_smooth_crowd_draws_an_even_lattice_with_no_grain(photograph_glows, sigma):
+@pytest.mark.parametrize("sigma", [0, 1, 3.5])
+def test_an_even_lattice_has_no_grain_unless_it_is_drawn_as_a_crowd(photograph_glows, sigma):
     x, y = (np.indices((128, 128)).reshape(2, -1) + 0.3) / 128 - 0.5
     rows = np.column_stack([x, y, np.ones_like(x), np.full_like(x, sigma / 64)])
-    grainy, smooth = (
-        photograph_glows(rows, (64, 64), is_crowded=True, is_smooth=each)[24:40, 24:40, 0]
-        for each in (False, True)
+    smooth, grainy = (
+        photograph_glows(rows, (64, 64), is_crowded=each)[24:40, 24:40, 0] for each in (False, True)
     )
     assert smooth == pytest.approx(1, rel=1e-3)
     assert grainy.std() > 2e-3
