@@ -160,7 +160,7 @@ class Fire(ParticleScene):
 
     @property
     def showcase_steps(self) -> int:
-        return 60
+        return 135
 
     @classmethod
     def workloads(cls) -> Sequence[Workload]:

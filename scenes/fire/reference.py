@@ -62,7 +62,7 @@ def _born(ids: Array, time: Array, step: int, params: Any, count: int, seed: int
     velocity = burner.jet_flare * offset + np.outer(burner.jet_speed * (1 + 0.4 * fuel[:, 2]), up)
     cooling = np.exp(0.45 * outwards**2) * (0.55 + 0.45 * np.exp(-1.4 * fuel[:, 0]))
     return {
-        "position": place + np.outer(burner.bed_height + 0.03 * fuel[:, 1], up),
+        "position": place + burner.bed_height * up + 0.02 * fuel[:, ::-1],
         "temperature": 1 + 0.04 * fuel[:, 2],
         "velocity": velocity + np.outer(is_spark, [1.3, 0.8, 1.3]) * _lattice_vector(state + 1),
         "cooling": np.where(is_spark, 0.2 + 0.8 * (pcg_hash(state) >> 8) / 2**24, cooling),

@@ -49,7 +49,7 @@ SOURCES = {
             lamp_ring=(0.11, 0.44), lamp_power=7.0,
         ),
         tallness=0.4,
-        suggested={"position": (0.0, 0.95, 2.4), "look_at": (0.0, 0.49, 0.0)},
+        suggested={"position": (0.0, 1.0, 2.55), "look_at": (0.0, 0.57, 0.0)},
     ),
     "candle": Source(
         Burner(
@@ -69,16 +69,16 @@ SOURCES = {
     ),
     "torch": Source(
         Burner(
-            jets=5.0, bed_radius=0.04, bed_height=1.04, jet_radius=0.085, jet_nesting=0.0,
+            jets=3.0, bed_radius=0.04, bed_height=1.04, jet_radius=0.085, jet_nesting=0.0,
             jet_flare=1.2, jet_speed=0.4, raggedness=1.0, wind_share=1.0,
         ),
         Light(
             luminosity=2.0, white_heat=3900.0, soot_time=0.2, blue_share=0.012, softness=0.0003,
             lamp_ring=(0.07, 1.45), lamp_power=22.0,
         ),
-        tallness=0.5,
+        tallness=0.7,
         suggested={
-            "position": (0.0, 1.6, 1.95), "look_at": (0.0, 1.36, 0.0),
+            "position": (0.0, 1.65, 2.05), "look_at": (0.0, 1.46, 0.0),
             "cooling": 2.2, "draught": 9.0, "sparks": 60, "lifetime": 1.1,
         },
     ),

@@ -56,7 +56,7 @@ Particle born(uint id, float time, uint birthday) {
     vec3 fuel = raggedness * (broad + 0.45 * fine);
 
     Particle p;
-    p.position = vec3(place.x, bed_height + 0.03 * fuel.y, place.y);
+    p.position = vec3(place.x, bed_height, place.y) + 0.02 * fuel.zyx;
     p.temperature = 1.0 + 0.04 * fuel.z;
     p.velocity = vec3(jet_flare * offset.x, jet_speed * (1.0 + 0.4 * fuel.z), jet_flare * offset.y);
     p.age = 0.0;
