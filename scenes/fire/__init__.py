@@ -20,7 +20,7 @@ from scenes.fire.sources import SOURCES
 
 _BREEZE = 1.2
 _SPARK_BEADS = 32
-_GLOWS_WANTED = 2_000_000  # where particles are fewer, each is drawn as a square of beads
+_GLOWS_WANTED = 2_000_000  # where particles are fewer, each is drawn as several beads
 _MOST_BEADS = 55
 _STRIPES = 64  # of particles, which are drawn side by side
 
@@ -59,6 +59,7 @@ class Fire(ParticleScene):
         self._is_hurried = False
         self._last_wind = _BREEZE
         self._breath = Breath()
+        self.shader.prefetch()
         if arrays:
             packed = opening.packed(arrays, self.count, self.seed)
             self._buffers = {name: self.device.buffer_of(each) for name, each in packed.items()}
@@ -117,17 +118,16 @@ class Fire(ParticleScene):
         shader.compose(size, picture=target, **shared, **self.splatter.develop())
 
     def _scatter(self, size: Size, shared: Mapping[str, Any]) -> None:
-        wanted = _GLOWS_WANTED // (8 if self._is_hurried and self.device.is_software else 1)
+        wanted = _GLOWS_WANTED // (4 if self._is_hurried and self.device.is_software else 1)
         beads = cycle.fibonacci_pair(min(wanted / self.count, _MOST_BEADS))
         glows = self.count * beads[0]
-        sums = self.splatter.begin(size, glows)
         self.shader.scatter(
             (256 * _STRIPES, -(-glows // (256 * _STRIPES))),
-            beads=(beads[0], beads[1] % beads[0]),
+            beads=beads,
             cell_strides=cycle.cell_strides(self.count, self.source.tallness),
             lone_radius=min(max(1.2 / math.sqrt(self.count), 0.0011), 0.02),
             **shared,
-            **sums,
+            **self.splatter.begin(size, glows),
         )
 
     def toggle_wind(self) -> Settings:

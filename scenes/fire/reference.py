@@ -119,7 +119,7 @@ def _cloud(random: np.random.Generator, count: int) -> Arrays:
         "position": random.uniform([-0.3, 0, -0.3], [0.3, 1, 0.3], (count, 3)).astype(np.float32),
         "temperature": random.random(count, np.float32),
         "velocity": random.uniform(-1, 1, (count, 3)).astype(np.float32),
-        "age": random.random(count, np.float32),
+        "age": cycle.first_ages(count, seed=0),  # so that it turns into the window's own fire
         "cooling": random.uniform(0.5, 2, count).astype(np.float32),
     }
 

@@ -7,14 +7,15 @@
 
 layout(std430) buffer Lamps { vec4 lamps[]; }; // just one: the powers of the three
 layout(rgba32f) writeonly uniform image2D picture;
-uniform float lone_radius;
+uniform float lone_radius; // of a particle with no whole cell
 uniform float softness; // the least radius of a glow
-uniform uvec2 beads; // how many a cell has, and the Fibonacci number before that
+uniform uvec2 beads; // how many a cell has, which is a Fibonacci number; and the next
 uniform uvec2 cell_strides; // from a particle's number to those of two neighbours
 uniform float lamp_power;
 
 const float SHUTTER = 1.0 / 50.0; // seconds
 const float TORN = 0.15; // neighbours this far apart no longer hold a sheet between them
+const float SMOKE_RADIUS = 0.012;
 const int SPARK_BEADS = 32;
 const uint LAMP_THREADS = 256u;
 const uint LAMP_SAMPLES = 4096u;
@@ -55,41 +56,50 @@ void shine(vec3 position, float radius, vec4 flux, uint id, bool is_rough) {
     splat_together(position, radius, flux * clamp(clearance / 0.02, 0.0, 1.0), id, is_rough);
 }
 
-// Whether a particle is still next to this one in the same sheet.
-bool is_neighbour(Particle p, Particle other) {
-    return abs(other.age - p.age) < 0.1 && distance(other.position, p.position) < TORN;
-}
-
 Particle between(Particle a, Particle b, float t) {
     return Particle(mix(a.position, b.position, t), mix(a.temperature, b.temperature, t),
                     a.velocity, mix(a.age, b.age, t), a.cooling);
 }
 
-// Where particles are few, each spreads its light as beads over its cell of the lattice, which
-// reaches to three of its neighbours. One with no whole cell is a single wider glow.
+// A particle's cell of the lattice reaches to three of its neighbours. This is its longer side.
+float cell_side(Particle p, uint id) {
+    uint last = id + cell_strides.x + cell_strides.y;
+    if (id < spark_count || last >= count || last / per_jet != id / per_jet || p.age < 0.0) {
+        return TORN;
+    }
+    return max(distance(p.position, places[id + cell_strides.x].xyz),
+               distance(p.position, places[id + cell_strides.y].xyz));
+}
+
+// Moves a particle to one of its beads, unless a birth has split the cell. They too stand on a
+// Fibonacci lattice, which stays even when the cell is stretched.
+bool move_to_bead(inout Particle p, uint id, uint bead) {
+    if (beads.x == 1u) return true;
+    Particle a = load(id + cell_strides.x), b = load(id + cell_strides.y);
+    Particle c = load(id + cell_strides.x + cell_strides.y);
+    if (length(vec3(a.age, b.age, c.age) - p.age) > 0.2) return false;
+    vec2 at = (vec2(bead, bead * beads.y % beads.x) + 0.5) / float(beads.x);
+    p = between(between(p, a, at.x), between(b, c, at.x), at.y);
+    return true;
+}
+
+// Each particle spreads its light over its cell, as glows just wide enough to merge.
 #pragma kernel scatter(256)
 void scatter() {
     // Groups that run at the same time draw far apart, so that they contend for fewer texels.
     uint group = gl_WorkGroupID.x * gl_NumWorkGroups.y + gl_WorkGroupID.y;
-    uint glow = group * gl_WorkGroupSize.x + gl_LocalInvocationIndex;
-    uint id = glow / beads.x, bead = glow % beads.x;
+    uint glow = group * gl_WorkGroupSize.x + gl_LocalInvocationIndex, id = glow / beads.x;
     Particle p = load(min(id, count - 1u));
-    float radius = lone_radius * (0.7 + 1.6 * min(seconds_old(p), 1.0));
-    uint last = id + cell_strides.x + cell_strides.y;
-    if (id >= spark_count && last < count && p.age >= 0.0) {
-        Particle a = load(id + cell_strides.x), b = load(id + cell_strides.y), c = load(last);
-        if (last / per_jet == id / per_jet && is_neighbour(p, a) && is_neighbour(p, b) &&
-            is_neighbour(p, c)) {
-            float side = max(distance(p.position, a.position), distance(p.position, b.position));
-            vec2 at = (vec2(bead, bead * beads.y % beads.x) + 0.5) / float(beads.x);
-            radius = min(0.8 * side / sqrt(float(beads.x)), 0.012);
-            p = between(between(p, a, at.x), between(b, c, at.x), at.y);
-        }
+    float side = cell_side(p, id), radius = lone_radius * (0.7 + 1.6 * min(seconds_old(p), 1.0));
+    if (side < TORN) {
+        bool is_whole = move_to_bead(p, id, glow % beads.x);
+        if (is_whole) radius = min(0.8 * side * inversesqrt(float(beads.x)), SMOKE_RADIUS);
     }
     if (id < spark_count) p.temperature = 0.0; // it trails smoke, and `streak` draws its light
-    float diffusion = 0.012 * (1.0 - smoothstep(0.0, BURNT_OUT, p.temperature));
-    vec4 flux = gas_light(p) * float(id < count) / float(count * beads.x);
-    bool is_rough = diffusion * diffusion * float(count * beads.x) > 16.0;
+    float diffusion = SMOKE_RADIUS * (1.0 - smoothstep(0.0, BURNT_OUT, p.temperature));
+    float glows = float(count * beads.x);
+    bool is_rough = diffusion * diffusion * glows > 16.0; // so many overlap that no grain shows
+    vec4 flux = gas_light(p) * float(id < count) / glows;
     shine(p.position, length(vec3(radius, diffusion, softness)), flux, glow, is_rough);
 }
 

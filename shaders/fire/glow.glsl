@@ -40,8 +40,7 @@ float life_left(Particle p) {
 float soot_glow(Particle p) {
     float heat = min(p.temperature, 1.2);
     float soot = smoothstep(0.0, soot_time, seconds_old(p));
-    return heat * heat * smoothstep(BURNT_OUT, BURNT_OUT + 0.07, heat) *
-           soot * soot;
+    return heat * heat * smoothstep(BURNT_OUT, BURNT_OUT + 0.07, heat) * soot * soot;
 }
 
 // Light in rgb and optical depth in a, were all the gas in this one particle.

@@ -5,8 +5,12 @@ layout(std430) buffer SplatSums { uint splat_sums[]; };
 
 // The carries wait until the end, so that the four additions are in flight at once.
 void splat_add_words(ivec4 words, vec4 amounts) {
-    uvec4 high = uvec4(amounts / SPLAT_HIGH_WORD);
-    uvec4 low = uvec4(amounts - vec4(high) * SPLAT_HIGH_WORD), before = uvec4(0u);
+    uvec4 high = uvec4(0u), before = uvec4(0u);
+    if (any(greaterThanEqual(amounts, vec4(SPLAT_HIGH_WORD)))) { // rare, and conversions are slow
+        high = uvec4(amounts / SPLAT_HIGH_WORD);
+        amounts -= vec4(high) * SPLAT_HIGH_WORD;
+    }
+    uvec4 low = uvec4(amounts);
     for (int i = 0; i < 4; i++) {
         if (low[i] != 0u) before[i] = atomicAdd(splat_sums[words[i]], low[i]);
     }

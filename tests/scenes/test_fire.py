@@ -13,6 +13,11 @@ STILL = {"drag": 0, "draught": 0, "turbulence": 0, "cooling": 0}
 BARE_FLAME = {"scenery": False, "sparks": 0, "bloom": 0}
 
 
+@pytest.fixture
+def many(device):
+    return 300_001 if device.is_software else (1 << 22) + 1
+
+
 def cloud(count, seed=0):
     random = np.random.default_rng(seed)
     return {
@@ -146,22 +151,22 @@ def test_the_camera_backs_off_to_show_a_whole_file(launch):
     assert min(alone[1:]) > 2 * alone[0]
 
 
-def test_brightness_depends_on_neither_count_nor_size(launch):
+def test_brightness_depends_on_neither_count_nor_size(launch, many):
     means = [
         gas_light(launch("fire", particles=count, fov=60, **BARE_FLAME), (side, side)).mean((0, 1))
-        for count, side in [(65_536, 100), (65_536, 431), (3000, 100), (300_001, 100)]
+        for count, side in [(65_536, 100), (65_536, 431), (3000, 100), (many, 100)]
     ]
     assert means[0].min() > 1e-3
     np.testing.assert_allclose(means[1:], [means[0]] * 3, rtol=0.03)
 
 
-def test_the_last_particle_of_a_burning_fire_adds_to_the_picture_too(launch):
-    state = dict(launch("fire", particles=70_001).scene.state())
+def test_the_last_particle_of_a_burning_fire_adds_to_the_picture_too(launch, many):
+    state = dict(launch("fire", particles=many).scene.state())
     state["position"][-1], state["temperature"][-1], state["age"][-1] = (0, 0.5, 0), 1, 0.2
     before = light(launch("fire", state, bloom=0))
     state["position"][-1, 0] = 0.75
     gained = (light(launch("fire", state, bloom=0)) - before)[..., 0]
-    assert gained[40:56, 80:].max() > 1e-2
+    assert gained[40:56, 80:].max() > 700 / many
 
 
 @pytest.mark.parametrize("count", [20_000, 65_536, 1_000_003])
@@ -283,6 +288,15 @@ def test_each_parameter_is_safe_at_both_ends(launch):
 def test_a_bad_state_is_refused_by_name(launch, change, cause):
     with pytest.raises(UserError, match=cause):
         launch("fire", cloud(5) | change)
+
+
+def test_the_benchmark_times_the_fire_that_the_window_shows(launch):
+    workload, count = Fire.workloads()[0], 20_000
+    timed = launch("fire", workload.arrays(np.random.default_rng(0), count), **BARE_FLAME)
+    shown = launch("fire", particles=count, **BARE_FLAME)
+    for runner in (timed, shown):
+        runner.run(workload.checked_steps + workload.lead_in)
+    np.testing.assert_array_equal(light(timed), light(shown))
 
 
 def test_the_benchmark_notices_one_step_too_many(device, monkeypatch):
