@@ -69,7 +69,7 @@ SOURCES = {
     ),
     "torch": Source(
         Burner(
-            jets=3.0, bed_radius=0.04, bed_height=1.04, jet_radius=0.085, jet_nesting=0.0,
+            jets=3.0, bed_radius=0.04, bed_height=1.04, jet_radius=0.095, jet_nesting=0.0,
             jet_flare=1.2, jet_speed=0.4, raggedness=1.0, wind_share=1.0,
         ),
         Light(

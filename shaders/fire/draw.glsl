@@ -56,31 +56,41 @@ void shine(vec3 position, float radius, vec4 flux, uint id, bool is_rough) {
     splat_together(position, radius, flux * clamp(clearance / 0.02, 0.0, 1.0), id, is_rough);
 }
 
-Particle between(Particle a, Particle b, float t) {
-    return Particle(mix(a.position, b.position, t), mix(a.temperature, b.temperature, t),
-                    a.velocity, mix(a.age, b.age, t), a.cooling);
+// Whether a particle has neighbours all round it in its jet's lattice.
+bool has_cell(Particle p, uint id) {
+    uint reach = cell_strides.x + cell_strides.y, around = id % per_jet;
+    return around >= reach && around + reach < per_jet && id >= spark_count + reach &&
+           id + reach < count && p.age >= 0.0;
 }
 
-// A particle's cell of the lattice reaches to three of its neighbours. This is its longer side.
-float cell_side(Particle p, uint id) {
-    uint last = id + cell_strides.x + cell_strides.y;
-    if (id < spark_count || last >= count || last / per_jet != id / per_jet || p.age < 0.0) {
-        return TORN;
+// The weight of the i-th of three points in a quadratic B-spline, from t = 0 to 1.
+float spline_weight(uint i, float t) {
+    float end = i == 0u ? 1.0 - t : t;
+    return i == 1u ? 0.5 + t * (1.0 - t) : 0.5 * end * end;
+}
+
+// Moves a particle to one of its beads and gives its cell's longest side, unless the cell is torn.
+// Beads stand on a Fibonacci lattice too, which stays even when it is stretched; and on a spline
+// through the neighbours, or the cells would show as facets.
+float move_to_bead(inout Particle p, uint id, uint bead) {
+    if (beads.x == 1u) {
+        return max(distance(p.position, places[id + cell_strides.x].xyz),
+                   distance(p.position, places[id + cell_strides.y].xyz));
     }
-    return max(distance(p.position, places[id + cell_strides.x].xyz),
-               distance(p.position, places[id + cell_strides.y].xyz));
-}
-
-// Moves a particle to one of its beads, unless a birth has split the cell. They too stand on a
-// Fibonacci lattice, which stays even when the cell is stretched.
-bool move_to_bead(inout Particle p, uint id, uint bead) {
-    if (beads.x == 1u) return true;
-    Particle a = load(id + cell_strides.x), b = load(id + cell_strides.y);
-    Particle c = load(id + cell_strides.x + cell_strides.y);
-    if (length(vec3(a.age, b.age, c.age) - p.age) > 0.2) return false;
     vec2 at = (vec2(bead, bead * beads.y % beads.x) + 0.5) / float(beads.x);
-    p = between(between(p, a, at.x), between(b, c, at.x), at.y);
-    return true;
+    vec4 place = vec4(0.0);
+    float age = 0.0, side = 0.0;
+#pragma unroll
+    for (uint i = 0u; i < 9u; i++) {
+        Particle other = load(id + (i % 3u - 1u) * cell_strides.x + (i / 3u - 1u) * cell_strides.y);
+        float weight = spline_weight(i % 3u, at.x) * spline_weight(i / 3u, at.y);
+        place += weight * vec4(other.position, other.temperature);
+        age += weight * other.age;
+        if (i % 2u == 1u) side = max(side, distance(p.position, other.position));
+        if (abs(other.age - p.age) > 0.2) side = TORN; // only one of the two has been born again
+    }
+    if (side < TORN) p = Particle(place.xyz, place.w, p.velocity, age, p.cooling);
+    return side;
 }
 
 // Each particle spreads its light over its cell, as glows just wide enough to merge.
@@ -90,11 +100,10 @@ void scatter() {
     uint group = gl_WorkGroupID.x * gl_NumWorkGroups.y + gl_WorkGroupID.y;
     uint glow = group * gl_WorkGroupSize.x + gl_LocalInvocationIndex, id = glow / beads.x;
     Particle p = load(min(id, count - 1u));
-    float side = cell_side(p, id), radius = lone_radius * (0.7 + 1.6 * min(seconds_old(p), 1.0));
-    if (side < TORN) {
-        bool is_whole = move_to_bead(p, id, glow % beads.x);
-        if (is_whole) radius = min(0.8 * side * inversesqrt(float(beads.x)), SMOKE_RADIUS);
-    }
+    float side = TORN;
+    if (has_cell(p, id)) side = move_to_bead(p, id, glow % beads.x);
+    float radius = side < TORN ? min(0.8 * side * inversesqrt(float(beads.x)), SMOKE_RADIUS)
+                               : lone_radius * (0.7 + 1.6 * min(seconds_old(p), 1.0));
     if (id < spark_count) p.temperature = 0.0; // it trails smoke, and `streak` draws its light
     float diffusion = SMOKE_RADIUS * (1.0 - smoothstep(0.0, BURNT_OUT, p.temperature));
     float glows = float(count * beads.x);

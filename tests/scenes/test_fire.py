@@ -160,11 +160,13 @@ def test_brightness_depends_on_neither_count_nor_size(launch, many):
     np.testing.assert_allclose(means[1:], [means[0]] * 3, rtol=0.03)
 
 
-def test_the_last_particle_of_a_burning_fire_adds_to_the_picture_too(launch, many):
-    state = dict(launch("fire", particles=many).scene.state())
-    state["position"][-1], state["temperature"][-1], state["age"][-1] = (0, 0.5, 0), 1, 0.2
+@pytest.mark.parametrize("along", [0.5, 1])
+def test_a_particle_of_a_burning_fire_adds_to_the_picture_too(launch, many, along):
+    state, index = dict(launch("fire", particles=many).scene.state()), int(along * (many - 1))
+    state["temperature"][index], state["age"][index] = 1, 0.2
+    state["position"][index] = 0, 0.5, 0
     before = light(launch("fire", state, bloom=0))
-    state["position"][-1, 0] = 0.75
+    state["position"][index, 0] = 0.75
     gained = (light(launch("fire", state, bloom=0)) - before)[..., 0]
     assert gained[40:56, 80:].max() > 700 / many
 
