@@ -69,7 +69,7 @@ class Param:
         assert self.limits, f"{self.name} declares no limits"
         low, high = self.limits
         if not low <= number <= high:
-            raise UserError(f"{self.name} must be from {low:g} to {high:g}, not {text}")
+            raise UserError(f"{self.name} must be from {low:.9g} to {high:.9g}, not {text}")
         if isinstance(self.default, int):
             if not number.is_integer():
                 raise UserError(f"{self.name} must be a whole number, not {text}")

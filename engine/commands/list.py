@@ -58,7 +58,8 @@ def parameter_row(declared: Param) -> tuple[str, str, str, str]:
     elif declared.examples:
         values = f"{', '.join(declared.examples)}, or a file"
     elif declared.limits:
-        values = f"{declared.limits[0]:g} to {declared.limits[1]:g} {declared.unit}".strip()
+        low, high = declared.limits
+        values = f"{low:.9g} to {high:.9g} {declared.unit}".strip()
     else:
         values = (
             "true, false" if isinstance(declared.default, bool) else ", ".join(declared.choices)

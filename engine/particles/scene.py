@@ -120,6 +120,13 @@ class ParticleScene(Scene):
         right, down = (glm.dvec2(*pixel) - glm.dvec2(*picture) / 2) * self.film_height / picture[1]
         return self.orbit.frame() * glm.dvec3(right, -down, 1)
 
+    def sweep(self, pointer: Pointer) -> tuple[glm.dvec3, glm.dvec3]:
+        """The way from the eye to the pointer, and its move at the depth of what is looked at."""
+        (x, y), (right, down) = pointer.pixel, pointer.moved
+        ray = self.ray_through((x, y), pointer.picture)
+        moved = ray - self.ray_through((x - right, y - down), pointer.picture)
+        return glm.normalize(ray), moved * self.orbit.distance
+
     @property
     def _distances(self) -> tuple[float, float]:
         home: Any = self.home()

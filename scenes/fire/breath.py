@@ -24,12 +24,10 @@ class Breath:
         if pointer is None or pointer.held - {"right"}:  # the other buttons move the camera
             self._sweep, self._speed = glm.dvec3(), 0.0
             return
-        (x, y), (right, down) = pointer.pixel, pointer.moved
-        ray = scene.ray_through((x, y), pointer.picture)
-        moved = ray - scene.ray_through((x - right, y - down), pointer.picture)
-        sweep = _SWEEP_KEPT * self._sweep + _SWEEP_GAIN * scene.orbit.distance * moved
+        self._way, moved = scene.sweep(pointer)
+        sweep = _SWEEP_KEPT * self._sweep + _SWEEP_GAIN * moved
         self._sweep = sweep / max(glm.length(sweep) / _FASTEST_SWEEP, 1)
-        self._from, self._way = scene.orbit.position, glm.normalize(ray)
+        self._from = scene.orbit.position
         self._speed = _SPEED if pointer.held else 0.0
 
     def uniforms(self) -> dict[str, Any]:

@@ -41,13 +41,11 @@ class Stirrer:
 def stirrer_at(scene: "Mpm", pointer: Pointer | None) -> Stirrer:
     if pointer is None or pointer.shift or not pointer.drags("right"):
         return Stirrer()
-    orbit, (x, y), (right, down) = scene.orbit, pointer.pixel, pointer.moved
-    ray = scene.ray_through((x, y), pointer.picture)
-    moved = (ray - scene.ray_through((x - right, y - down), pointer.picture)) * orbit.distance
+    way, moved = scene.sweep(pointer)
     # It keeps up with the pointer in the demo's own time, which is slower than the clock's.
     frame_time = scene.time_step[0] * scene.params.steps_per_frame
     velocity = moved / max(frame_time, glm.length(moved) / _FASTEST_STIR)
-    return Stirrer(orbit.position, glm.normalize(ray), velocity)
+    return Stirrer(scene.orbit.position, way, velocity)
 
 
 def down(tilt: tuple[float, ...]) -> glm.dvec3:
