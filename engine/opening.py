@@ -33,6 +33,8 @@ def open_state(path: Path, demos: Demos) -> tuple[type[Scene], Start]:
         if header and header.demo not in demos:
             raise UserError(f"it is a state of {header.demo!r}, not of {' or '.join(demos)}")
         candidates = [demos[header.demo]] if header else list(demos.values())
+        # One demo's arrays may be among another's, so of those that fit, the fullest wins.
+        candidates.sort(key=lambda demo: len(demo.state_names & arrays.keys()), reverse=True)
         demo = min(candidates, key=lambda demo: len(demo.state_names - arrays.keys()))
         if missing := demo.state_names - arrays.keys():
             found = ", ".join(arrays) or "none"
