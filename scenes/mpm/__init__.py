@@ -4,6 +4,8 @@ from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from typing import Any, ClassVar
 
+import numpy as np
+
 from engine import progress
 from engine.device import Image
 from engine.glsl import Defines
@@ -52,16 +54,13 @@ class Mpm(ParticleScene):
     def setup(self, arrays: Arrays) -> None:
         p = self.params
 
-        def prepare() -> Matter:
-            return Matter.of(
-                arrays or layouts.fill(p.layout, p.particles, p.grid, self.seed), p.grid
-            )
+        def prepare() -> tuple[Matter, look.Look]:
+            start = arrays or layouts.fill(p.layout, p.particles, p.grid, self.seed)
+            return Matter.of(start, p.grid), look.Look(start)
 
-        self.solver = Solver(
-            self.device, progress.in_background("Filling the box", prepare), p.grid
-        )
+        matter, self._look = progress.in_background("Filling the box", prepare)
+        self.solver = Solver(self.device, matter, p.grid)
         self.stirrer = controls.Stirrer()
-        self._look = look.Look()
 
     def defines(self) -> Defines:
         return self.solver.defines()
@@ -99,7 +98,7 @@ class Mpm(ParticleScene):
         }
 
     def state(self) -> Arrays:
-        return self.solver.read().arrays()
+        return {**self.solver.read().arrays(), "spacing": np.array(self._look.spacing)}
 
     @property
     def work_per_step(self) -> int:

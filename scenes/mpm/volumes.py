@@ -1,0 +1,96 @@
+"""The matter as volumes of density, and the sunlight that comes through it."""
+
+import math
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+
+from engine.device import Array, Device, Image
+from engine.shader import Shader
+from scenes.mpm.layouts import WALL_CELLS
+from scenes.mpm.matter import Material
+
+_VOXELS = 8, 256  # along a side
+_SLICES_ACROSS = 16  # as in mpm/look/volume.glsl
+_PHOTONS_PER_VOXEL = 3  # along a side
+_NEIGHBOURS = 16
+_MOST_SAMPLED = 20_000
+_MOST_PROBES = 200
+
+
+def measure_spacing(position: Array) -> float:
+    """The side of the cube that each particle fills, judged by how near its neighbours are."""
+    count, random = len(position), np.random.default_rng(0)
+    if count <= _NEIGHBOURS:
+        return 1.0
+    sample = position[random.choice(count, min(count, _MOST_SAMPLED), replace=False)]
+    squares = sum((axis[:_MOST_PROBES, None] - axis) ** 2 for axis in sample.T.astype(np.float32))
+    reach = np.sqrt(np.partition(squares, _NEIGHBOURS, axis=1)[:, _NEIGHBOURS])
+    # Below the median, since those at a surface must reach further.
+    ball = 4 / 3 * math.pi * np.quantile(reach, 0.35) ** 3
+    return float(np.cbrt(ball / _NEIGHBOURS * len(sample) / count))
+
+
+class Volumes:
+    def __init__(
+        self, device: Device, grid: int, spacing: float, materials: Sequence[Material]
+    ) -> None:
+        room = 1 - 2 * WALL_CELLS / grid
+        most = min(_VOXELS[1], int(np.cbrt(device.max_buffer_bytes / (4 * len(materials)))))
+        self._side = side = max(int(min(room / max(spacing, 1e-9), most)) // 2 * 2, _VOXELS[0])
+        self._caustics_side = _PHOTONS_PER_VOXEL * side
+
+        def volume(voxels: int) -> Image:
+            rows = -(-voxels // _SLICES_ACROSS)
+            return device.image((_SLICES_ACROSS * voxels, rows * voxels), "rgba16f")
+
+        self._deposits = {
+            "deposits": device.buffer(4 * len(materials) * side**3),
+            "deposit_planes": tuple(
+                materials.index(each) if each in materials else -1 for each in Material
+            ),
+            "particle_volume": (spacing * side / room) ** 3,
+        }
+        self._unblurred, self._field = volume(side), volume(side)
+        self._broad, self._shadows = volume(side // 2), volume(side // 2)
+        self._photons = device.buffer(12 * self._caustics_side**2)
+        self._landed, self._caustics = (
+            device.image((self._caustics_side,) * 2, "rgba16f") for _ in range(2)
+        )
+
+    def build(self, shader: Shader, particles: dict[str, Any], **studio: Any) -> dict[str, Any]:
+        """Gives the resources of mpm/look/volume.glsl and sunlight.glsl, and `studio` too."""
+        resources = {
+            **studio,
+            "voxels": self._side,
+            "broad": self._broad,
+            "field": self._field,
+            "shadows": self._shadows,
+            "caustics": self._caustics,
+            "caustics_side": self._caustics_side,
+        }
+        self._shape(shader, {**resources, **particles, **self._deposits})
+        self._light(shader, {**resources, "photons": self._photons})
+        return resources
+
+    def _shape(self, shader: Shader, shared: dict[str, Any]) -> None:
+        whole, halved = (self._side,) * 3, (self._side // 2,) * 3
+        shader.deposit((shared["particle_count"],), **shared)
+        shader.collect_deposits(whole, volume_out=self._unblurred, **shared)
+        # The shadows come later, so their volume is free for the blur to go to and fro.
+        source, result = self._shadows, self._broad
+        shader.halve_density(halved, unblurred=self._unblurred, volume_out=source, **shared)
+        for axis in (1, 0, 0), (0, 1, 0), (0, 0, 1):
+            shader.blur_density(
+                halved, unblurred=source, volume_out=result, blur_axis=axis, **shared
+            )
+            source, result = result, source
+        shader.shape_field(whole, unblurred=self._unblurred, volume_out=self._field, **shared)
+
+    def _light(self, shader: Shader, shared: dict[str, Any]) -> None:
+        patch = self._caustics.size
+        shader.cast_shadows((self._side // 2,) * 2, shadows_out=self._shadows, **shared)
+        shader.shoot_photons(patch, **shared)
+        shader.collect_photons(patch, caustics_out=self._landed, **shared)
+        shader.soften_caustics(patch, landed=self._landed, caustics_out=self._caustics, **shared)
