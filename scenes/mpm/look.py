@@ -15,7 +15,7 @@ from scenes.mpm.volumes import Volumes, measure_spacing
 if TYPE_CHECKING:
     from scenes.mpm import Mpm
 
-FRAMING: Settings = {"position": (1.15, 0.92, 1.85), "look_at": (0.5, 0.27, 0.5)}
+FRAMING: Settings = {"position": (1.22, 1.05, 2.05), "look_at": (0.5, 0.27, 0.5)}
 SUN = glm.normalize(glm.dvec3(-0.55, 0.8, 0.2))
 _WIDEST_SPACING = 1.5  # cells: particles further apart are separate drops, not one body
 _PIXELS_PER_EDGE_THREAD = 8

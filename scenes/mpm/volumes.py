@@ -52,7 +52,7 @@ class Volumes:
             ),
             "particle_volume": (spacing * side / room) ** 3,
         }
-        self._unblurred, self._field = volume(side), volume(side)
+        self._narrow, self._field = volume(side), volume(side)
         self._broad, self._shadows = volume(side // 2), volume(side // 2)
         self._photons = device.buffer(12 * self._caustics_side**2)
         self._landed, self._caustics = (
@@ -75,18 +75,21 @@ class Volumes:
         return resources
 
     def _shape(self, shader: Shader, shared: dict[str, Any]) -> None:
-        whole, halved = (self._side,) * 3, (self._side // 2,) * 3
+        def run(kernel: str, source: Image, result: Image, **more: Any) -> None:
+            threads = (result.size[0] // _SLICES_ACROSS,) * 3
+            getattr(shader, kernel)(threads, unblurred=source, volume_out=result, **shared | more)
+
+        # The passes go to and fro, through volumes whose own contents come later.
+        field, narrow, broad, spare = self._field, self._narrow, self._broad, self._shadows
         shader.deposit((shared["particle_count"],), **shared)
-        shader.collect_deposits(whole, volume_out=self._unblurred, **shared)
-        # The shadows come later, so their volume is free for the blur to go to and fro.
-        source, result = self._shadows, self._broad
-        shader.halve_density(halved, unblurred=self._unblurred, volume_out=source, **shared)
-        for axis in (1, 0, 0), (0, 1, 0), (0, 0, 1):
-            shader.blur_density(
-                halved, unblurred=source, volume_out=result, blur_axis=axis, **shared
-            )
-            source, result = result, source
-        shader.shape_field(whole, unblurred=self._unblurred, volume_out=self._field, **shared)
+        shader.collect_deposits((self._side,) * 3, volume_out=field, **shared)
+        run("halve_density", field, broad)
+        run("blur_density", broad, spare, blur_axis=(1, 0, 0))
+        run("blur_density", spare, broad, blur_axis=(0, 1, 0))
+        run("blur_density", broad, spare, blur_axis=(0, 0, 1))
+        run("smooth_broad", spare, broad, broad=spare)
+        run("narrow_density", field, narrow)
+        run("shape_field", narrow, field)
 
     def _light(self, shader: Shader, shared: dict[str, Any]) -> None:
         patch = self._caustics.size

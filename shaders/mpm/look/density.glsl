@@ -1,7 +1,8 @@
 // From particles to the volumes. A voxel is about as wide as the particles are apart.
 //
 // A narrow blur keeps sheets and drops but shows each particle as a lump; a broad one is smooth but
-// loses them. So the field is the broad density, plus the narrow one where that stands well above.
+// loses them. So water's field is the broad density, plus the narrow one where that stands above
+// it. Both are first smoothed along the surfaces, which neither thickens nor thins them.
 #include "mpm/look/volume.glsl"
 #include "mpm/particles.glsl"
 
@@ -56,22 +57,12 @@ void collect_deposits() {
     imageStore(volume_out, voxel_texel(voxel, voxels), density);
 }
 
-// The weights 1 2 1 along each axis, about a point in voxels.
-vec4 narrow_density(vec3 at) {
-    vec4 sum = vec4(0.0);
-    for (int corner = 0; corner < 8; corner++) {
-        vec3 offset = vec3(ivec3(corner, corner >> 1, corner >> 2) & 1) - 0.5;
-        sum += in_volume(unblurred, voxels, (at + offset) / float(voxels));
-    }
-    return sum / 8.0;
-}
-
 #pragma kernel halve_density(16, 8)
 void halve_density() {
     ivec3 voxel = own_voxel();
     int side = voxels / 2;
     if (is_off_volume(voxel, side)) return;
-    vec4 mean = in_volume(unblurred, voxels, (vec3(voxel) + 0.5) / float(side));
+    vec4 mean = in_volume(unblurred, voxels, place_of(voxel, side));
     imageStore(volume_out, voxel_texel(voxel, side), mean);
 }
 
@@ -89,16 +80,79 @@ void blur_density() {
     imageStore(volume_out, voxel_texel(voxel, side), sum);
 }
 
+// The weights 1 2 1 along each axis.
+#pragma kernel narrow_density(8, 8, 2)
+void narrow_density() {
+    ivec3 voxel = own_voxel();
+    if (is_off_volume(voxel, voxels)) return;
+    bool is_empty = in_volume(broad, voxels / 2, place_of(voxel, voxels)) == vec4(0.0);
+    vec4 sum = vec4(0.0);
+    for (int corner = 0; corner < 8 && !is_empty; corner++) {
+        ivec3 offset = ivec3(corner, corner >> 1, corner >> 2) & 1;
+        sum += in_volume(unblurred, voxels, vec3(voxel + offset) / float(voxels));
+    }
+    imageStore(volume_out, voxel_texel(voxel, voxels), sum / 8.0);
+}
+
+float broad_clear(vec3 place) {
+    return clear_part(in_volume(broad, voxels / 2, place));
+}
+
+// Projects onto the directions in which water and jelly stay the same: two on a surface or a sheet,
+// one along a thread, and none in a drop. The others are those of the gradient and the Hessian.
+mat3 along_surface(vec3 place, float here) {
+    vec3 axis = vec3(2.0 / float(voxels), 0.0, 0.0), slope = vec3(0.0), bend = slope, twist = slope;
+    for (int i = 0; i < 3; i++) {
+        float ahead = broad_clear(place + axis), behind = broad_clear(place - axis);
+        vec3 diagonal = axis + axis.zxy;
+        float ends = broad_clear(place + diagonal) + broad_clear(place - diagonal);
+        slope = vec3(slope.yz, 0.5 * (ahead - behind));
+        bend = vec3(bend.yz, ahead + behind - 2.0 * here);
+        twist = vec3(twist.yz, ends - 2.0 * here);
+        axis = axis.zxy;
+    }
+    twist = 0.5 * (twist - bend - bend.yzx); // xy, yz and zx
+    mat3 hessian = mat3(bend.x, twist.x, twist.z, twist.x, bend.y, twist.y, twist.z, twist.y, bend.z);
+    mat3 change = outerProduct(slope, slope) + 2.0 * (hessian * hessian);
+    float squares = dot(change[0], change[0]) + dot(change[1], change[1]) + dot(change[2], change[2]);
+    return mat3(1.0) - change * ((change[0].x + change[1].y + change[2].z) / (squares + 1e-16));
+}
+
+// Water's and jelly's densities, each as a mean of itself and the twelve corners of an icosahedron
+// that is `reach` voxels in radius and has been flattened onto the surface.
+vec4 smoothed(vec3 place, int side, float reach) {
+    vec4 own = in_volume(unblurred, side, place);
+    float here = broad_clear(place);
+    if (here < 0.01) return own;
+    mat3 flatten = along_surface(place, here) * (reach / float(voxels));
+    vec2 sum = own.xy;
+    vec3 corner = vec3(0.0, 0.5257, 0.8507), other = vec3(0.0, -0.5257, 0.8507);
+    for (int i = 0; i < 6; i++) {
+        vec3 offset = flatten * corner, next = corner.zxy;
+        sum += in_volume(unblurred, side, place + offset).xy;
+        sum += in_volume(unblurred, side, place - offset).xy;
+        corner = other;
+        other = next;
+    }
+    return vec4(sum / 13.0, own.zw);
+}
+
+#pragma kernel smooth_broad(8, 8, 2)
+void smooth_broad() {
+    ivec3 voxel = own_voxel();
+    int side = voxels / 2;
+    if (is_off_volume(voxel, side)) return;
+    imageStore(volume_out, voxel_texel(voxel, side), smoothed(place_of(voxel, side), side, 5.0));
+}
+
 #pragma kernel shape_field(8, 8, 2)
 void shape_field() {
     ivec3 voxel = own_voxel();
     if (is_off_volume(voxel, voxels)) return;
-    vec3 at = vec3(voxel) + 0.5;
-    vec4 wide = in_volume(broad, voxels / 2, at / float(voxels)), shaped = wide;
-    if (wide != vec4(0.0)) {
-        vec4 excess = narrow_density(at) - wide;
-        float thin = max(excess.x, 0.0);
-        shaped += vec4(2.5 * thin * smoothstep(0.0, 0.15, thin), excess.yzw * vec3(0.5, 0.9, 0.9));
-    }
-    imageStore(volume_out, voxel_texel(voxel, voxels), shaped);
+    vec4 wide = in_volume(broad, voxels / 2, place_of(voxel, voxels));
+    vec4 excess = smoothed(place_of(voxel, voxels), voxels, 2.8) - wide;
+    float thin = max(excess.x, 0.0);
+    excess.x = 3.0 * thin * smoothstep(0.0, 0.15, thin);
+    // The solids keep a little of the broad blur, whose tail is what warns a ray of them.
+    imageStore(volume_out, voxel_texel(voxel, voxels), wide + excess * vec4(1.0, 0.3, 0.9, 0.9));
 }

@@ -9,8 +9,8 @@ const int MEETS_OPAQUE = 3; // snow or sand
 const int MEETS_CLEAR = 4; // the surface of water or jelly, from either side
 
 // Light lost in a metre of each. Water's is far above the real figure, or a metre would not show.
-const vec3 WATER_LOSS = vec3(7.0, 1.9, 0.9);
-const vec3 JELLY_LOSS = vec3(1.6, 22.0, 15.0);
+const vec3 WATER_LOSS = vec3(11.0, 3.2, 1.2);
+const vec3 JELLY_LOSS = vec3(1.0, 16.0, 11.0);
 const float SILT_LOSS = 25.0; // snow or sand that is loose in either
 
 struct Ray {
@@ -110,7 +110,7 @@ vec3 surface_normal(Ray ray, Leg leg) {
     vec4 counted = leg.end == MEETS_OPAQUE ? vec4(0.0, 0.0, 1.0, 1.0) : vec4(1.0, 1.0, 0.0, 0.0);
     vec3 axis = vec3(1.0, 0.0, 0.0);
     for (int i = 0; i < 3; i++) {
-        vec3 offset = 1.2 * voxel_side() * axis;
+        vec3 offset = 1.5 * voxel_side() * axis;
         downhill += axis * dot(counted, field_at(point - offset) - field_at(point + offset));
         axis = axis.zxy;
     }

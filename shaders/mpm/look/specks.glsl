@@ -22,9 +22,8 @@ void splat_spray() {
     uint material = material_of(tags[index]), id = id_of(tags[index]), state = id;
     vec3 point = clamp(places[index].xyz, wall, 1.0 - wall);
     vec4 density = field_at(point);
-    bool is_clear = material <= JELLY;
-    float around = is_clear ? dot(density, vec4(1.0)) + 0.1 : opaque_part(density) - 0.25;
-    float shown = 1.0 - smoothstep(SKIN - 0.15, SKIN + 0.05, around);
+    float around = material <= JELLY ? 1.5 * dot(density, vec4(1.0)) : opaque_part(density);
+    float shown = 1.0 - smoothstep(0.7 * SKIN, 1.2 * SKIN, around);
     vec3 seen = project(point);
     if (shown == 0.0 || !(seen.z > 0.0)) return;
 
@@ -37,8 +36,8 @@ void splat_spray() {
     vec3 albedo = of_material(material, vec3(0.5, 0.72, 0.9), 1.5 * JELLY_ALBEDO, SNOW_ALBEDO,
                               SAND_ALBEDO * (0.4 + 1.3 * tone));
     vec3 light = albedo * (SKY_LIGHT + 0.7 * sun_at(point + 3.5 * voxel_side() * sun));
-    float radius = spacing * (0.1 + 0.14 * size * size);
-    splat(point, radius, vec4(light, 1.0) * (shown * 12.0 * radius * radius), id);
+    float radius = spacing * (material == SNOW ? 0.3 : 0.16) * (0.5 + 0.7 * size * size);
+    splat(point, radius, vec4(light, 1.0) * (shown * 7.0 * radius * radius), id);
 }
 
 #pragma kernel compose_surface(16, 16)

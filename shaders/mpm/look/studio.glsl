@@ -5,9 +5,9 @@
 
 const float FAR = 1e9;
 const float TILES = 10.0; // across the room
-const vec3 SUN_LIGHT = vec3(1.05, 0.96, 0.82); // as a white surface that faces it looks
-const vec3 SKY_LIGHT = vec3(0.24, 0.29, 0.38); // the same, under the whole sky
-const vec3 HAZE = vec3(0.035, 0.048, 0.07);
+const vec3 SUN_LIGHT = vec3(1.12, 1.05, 0.9); // as a white surface that faces it looks
+const vec3 SKY_LIGHT = vec3(0.2, 0.25, 0.33); // the same, under the whole sky
+const vec3 HAZE = vec3(0.02, 0.03, 0.048);
 
 uniform vec3 sun; // towards it
 
@@ -96,7 +96,7 @@ float floor_presence(vec3 point) {
 
 vec3 floor_albedo(vec3 point, vec3 direction, float width) {
     vec2 tiles = tiling(point, direction, width);
-    vec3 tile = mix(vec3(0.15, 0.165, 0.185), vec3(0.25, 0.26, 0.275), tiles.x);
+    vec3 tile = mix(vec3(0.14, 0.155, 0.17), vec3(0.235, 0.245, 0.25), tiles.x);
     return tile * (1.0 - 0.45 * tiles.y);
 }
 

@@ -61,7 +61,7 @@ void cast_shadows() {
     float stretch = room_side() / (float(side) * sun.y);
     vec4 crossed = vec4(0.0);
     for (voxel.y = side - 1; voxel.y >= 0; voxel.y--) {
-        vec3 point = from_sunlight((vec3(voxel) + 0.5) / float(side));
+        vec3 point = from_sunlight(place_of(voxel, side));
         vec2 inside = clamp((0.5 * room_side() - abs(point.xz - 0.5)) / stretch + 0.5, 0.0, 1.0);
         crossed += broad_at(point) * (stretch * inside.x * inside.y);
         vec3 clear = optical_depth(vec4(crossed.xy, 0.0, 0.0));

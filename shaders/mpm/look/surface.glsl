@@ -3,12 +3,13 @@
 #include "mpm/look/sunlight.glsl"
 
 const int MOST_LEGS = 6;
-const vec3 SNOW_ALBEDO = vec3(0.84, 0.87, 0.92);
-const vec3 SAND_ALBEDO = vec3(0.5, 0.3, 0.12);
+const vec3 SNOW_ALBEDO = vec3(0.76, 0.8, 0.86);
+const vec3 SAND_ALBEDO = vec3(0.42, 0.25, 0.11);
 const vec3 OBSTACLE_ALBEDO = vec3(0.62, 0.16, 0.025);
 // What a great depth of each sends back, of the light that falls on it.
-const vec3 WATER_ALBEDO = vec3(0.005, 0.075, 0.13);
-const vec3 JELLY_ALBEDO = vec3(0.4, 0.008, 0.025);
+const vec3 WATER_ALBEDO = vec3(0.004, 0.06, 0.15);
+const vec3 JELLY_ALBEDO = vec3(0.4, 0.012, 0.025);
+const vec3 FROTH_ALBEDO = vec3(0.4, 0.7, 0.95);
 const float EDGE_CONTRAST = 0.07;
 
 layout(rgba32f) uniform image2D traced; // light, and the distance to the first thing met
@@ -70,6 +71,13 @@ vec3 murk(Ray ray, Leg leg) {
     return albedo / max(dot(losses, vec4(1.0)), 1e-9) * (SKY_LIGHT + 0.8 * sun_at(point));
 }
 
+// The share of the light that a splash scatters, by the air in it. It is 0 on a body of water.
+float froth(vec3 point) {
+    vec4 around = broad_at(point);
+    float water = around.x / max(dot(around, vec4(1.0)), 1e-6);
+    return 0.12 * water * (1.0 - smoothstep(0.5 * SKIN, 0.95 * SKIN, dot(around, vec4(1.0))));
+}
+
 // The sky and the bare floor, for rays that are not worth a march.
 vec3 surroundings(vec3 origin, vec3 direction) {
     float to_floor = floor_distance(origin, direction);
@@ -98,6 +106,9 @@ vec4 seen_through(vec2 pixel) {
             vec3 point = ray.origin + leg.reach * ray.direction;
             vec3 back = reflect(ray.direction, normal);
             bool is_traced = param_reflections && i == 0 && !ray.is_submerged;
+            float white = ray.is_submerged ? 0.0 : froth(point);
+            light += weight * white * FROTH_ALBEDO * (SKY_LIGHT + 0.6 * SUN_LIGHT);
+            weight *= 1.0 - white;
             float reflected = cross_surface(ray, point, normal);
             if (is_traced) {
                 mirrored = Ray(point + 0.5 * voxel_side() * normal, back, false);

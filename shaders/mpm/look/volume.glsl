@@ -36,6 +36,10 @@ ivec3 own_voxel() {
     return ivec3(gl_GlobalInvocationID.xzy);
 }
 
+vec3 place_of(ivec3 voxel, int side) {
+    return (vec3(voxel) + 0.5) / float(side);
+}
+
 bool is_off_volume(ivec3 voxel, int side) {
     return any(greaterThanEqual(voxel, ivec3(side)));
 }
