@@ -34,26 +34,29 @@ class Body:
         return _FILLED[self.shape] * math.prod(self.size)
 
     def points(self, count: int, random: np.random.Generator) -> Array:
-        u, v, w = (random.random(3)[:, None] + _EVEN_STEPS[:, None] * np.arange(count)) % 1
-        if self.shape == "box":
-            inside = [2 * u - 1, 2 * v - 1, 2 * w - 1]
-        else:
-            up, around = 2 * v - 1, 2 * math.pi * w
-            height, out = up, np.sqrt(u)
-            if self.shape == "ball":
-                height, out = np.cbrt(u) * up, np.cbrt(u) * np.sqrt(1 - up * up)
-            inside = [out * np.cos(around), height, out * np.sin(around)]
-        points = np.array(inside) * np.array(self.size)[:, None] / 2
+        # Cut from a box, since bending one into shape would leave ribs and a hollow axis.
+        drawn = round(count / _FILLED[self.shape])
+        inside = 2 * ((random.random(3)[:, None] + _EVEN_STEPS[:, None] * np.arange(drawn)) % 1) - 1
+        if self.shape != "box" and count:
+            squares = (inside[:: 2 if self.shape == "column" else 1] ** 2).sum(axis=0)
+            inside = inside[:, np.sort(np.argpartition(squares, count - 1)[:count])]
+        points = inside * np.array(self.size)[:, None] / 2
+        if self.material in (Material.SNOW, Material.SAND):
+            # Or they would come apart in rows.
+            points += random.uniform(-0.6, 0.6, points.shape) * np.cbrt(self.volume / max(count, 1))
         for axis, angle in enumerate(self.turn):
             if angle:
                 plane, cosine, sine = [axis - 2, axis - 1], math.cos(angle), math.sin(angle)
                 points[plane] = [[cosine, -sine], [sine, cosine]] @ points[plane]
-        return np.asarray(points.T + self.centre)
+        return np.asarray((points.T + self.centre).clip(0, 1))
 
 
 WATER, JELLY, SNOW, SAND = Material
 LAYOUTS = {
-    "dam-break": [Body(WATER, "box", (0.15, 0.27, 0.3), (0.3, 0.54, 0.6))],
+    "dam-break": [
+        Body(WATER, "box", (0.19, 0.3, 0.21), (0.38, 0.6, 0.42)),
+        Body(WATER, "box", (0.84, 0.21, 0.83), (0.32, 0.42, 0.34)),
+    ],
     "water-cube": [Body(WATER, "box", (0.5, 0.5, 0.5), (0.44, 0.44, 0.44))],
     "jelly-drop": [
         Body(JELLY, "box", (0.38, 0.24, 0.5), (0.26, 0.26, 0.26), turn=(0.2, 0.5, 0.25)),
@@ -64,7 +67,7 @@ LAYOUTS = {
         Body(SNOW, "ball", (0.2, 0.45, 0.5), (0.28, 0.28, 0.28), (3.0, 0.3, 0.1)),
         Body(SNOW, "ball", (0.8, 0.38, 0.54), (0.24, 0.24, 0.24), (-3.5, 1.0, -0.1)),
     ],
-    "sand-pile": [Body(SAND, "column", (0.5, 0.35, 0.5), (0.26, 0.7, 0.26))],
+    "sand-pile": [Body(SAND, "column", (0.5, 0.26, 0.5), (0.34, 0.52, 0.34))],
     "mixture": [
         Body(WATER, "box", (0.5, 0.045, 0.5), (1.0, 0.09, 1.0)),
         Body(JELLY, "box", (0.26, 0.36, 0.62), (0.2, 0.2, 0.2), turn=(0.4, 0.5, 0.3)),

@@ -33,13 +33,7 @@ class LookParams(ParticleParams):
         1.0, "How strongly water and jelly colour the light. At 0 they are as clear as glass",
         group="Look", limits=(0, 10),
     )  # fmt: skip
-    reflections: bool = param(
-        True, "Water and jelly mirror the matter around them, as well as the sky",
-        group="Look", software_default=False,
-    )  # fmt: skip
-    antialias: bool = param(
-        True, "Four more rays for each pixel on an edge", group="Look", software_default=False
-    )
+    antialias: bool = param(True, "Four more rays for each pixel on an edge", group="Look")
 
 
 class Look:

@@ -150,7 +150,7 @@ void shape_field() {
     ivec3 voxel = own_voxel();
     if (is_off_volume(voxel, voxels)) return;
     vec4 wide = in_volume(broad, voxels / 2, place_of(voxel, voxels));
-    vec4 excess = smoothed(place_of(voxel, voxels), voxels, 2.8) - wide;
+    vec4 excess = smoothed(place_of(voxel, voxels), voxels, 2.2) - wide;
     float thin = max(excess.x, 0.0);
     excess.x = 3.0 * thin * smoothstep(0.0, 0.15, thin);
     // The solids keep a little of the broad blur, whose tail is what warns a ray of them.

@@ -9,7 +9,7 @@ const vec3 OBSTACLE_ALBEDO = vec3(0.62, 0.16, 0.025);
 // What a great depth of each sends back, of the light that falls on it.
 const vec3 WATER_ALBEDO = vec3(0.004, 0.06, 0.15);
 const vec3 JELLY_ALBEDO = vec3(0.4, 0.012, 0.025);
-const vec3 FROTH_ALBEDO = vec3(0.4, 0.7, 0.95);
+const vec3 FROTH_ALBEDO = vec3(0.35, 0.7, 1.0);
 const float EDGE_CONTRAST = 0.07;
 
 layout(rgba32f) uniform image2D traced; // light, and the distance to the first thing met
@@ -72,10 +72,11 @@ vec3 murk(Ray ray, Leg leg) {
 }
 
 // The share of the light that a splash scatters, by the air in it. It is 0 on a body of water.
-float froth(vec3 point) {
+float froth(vec3 point, float facing) {
     vec4 around = broad_at(point);
     float water = around.x / max(dot(around, vec4(1.0)), 1e-6);
-    return 0.12 * water * (1.0 - smoothstep(0.5 * SKIN, 0.95 * SKIN, dot(around, vec4(1.0))));
+    float thin = 1.0 - smoothstep(0.4 * SKIN, 0.95 * SKIN, dot(around, vec4(1.0)));
+    return water * thin * mix(0.3, 0.02, sqrt(abs(facing)));
 }
 
 // The sky and the bare floor, for rays that are not worth a march.
@@ -105,8 +106,8 @@ vec4 seen_through(vec2 pixel) {
         if (leg.end == MEETS_CLEAR) {
             vec3 point = ray.origin + leg.reach * ray.direction;
             vec3 back = reflect(ray.direction, normal);
-            bool is_traced = param_reflections && i == 0 && !ray.is_submerged;
-            float white = ray.is_submerged ? 0.0 : froth(point);
+            bool is_traced = i == 0 && !ray.is_submerged;
+            float white = ray.is_submerged ? 0.0 : froth(point, dot(back, normal));
             light += weight * white * FROTH_ALBEDO * (SKY_LIGHT + 0.6 * SUN_LIGHT);
             weight *= 1.0 - white;
             float reflected = cross_surface(ray, point, normal);
