@@ -17,7 +17,7 @@ from scenes.mpm.matter import Matter
 from scenes.mpm.solver import Solver
 
 _CLASSIC: Settings = {"grid": 64, "cohesion": 1.0, "friction": 0.0}
-_SHOWCASE_SECONDS = {"dam-break": 0.5, "snowball": 0.16, "sand-pile": 0.6, "mixture": 0.3}
+_SHOWCASE_SECONDS = {"dam-break": 0.45, "snowball": 0.16, "sand-pile": 0.6, "mixture": 0.3}
 
 
 class Mpm(ParticleScene):
@@ -45,7 +45,7 @@ class Mpm(ParticleScene):
 
     @classmethod
     def framing(cls, start: Start, params: Any) -> Settings:
-        return look.FRAMING
+        return look.framing(None if start.arrays else params.layout, params.grid)
 
     @classmethod
     def complete(cls, start: Start, params: SceneParams, chosen: Settings, seed: int) -> Start:

@@ -15,10 +15,28 @@ from scenes.mpm.volumes import Volumes, measure_spacing
 if TYPE_CHECKING:
     from scenes.mpm import Mpm
 
-FRAMING: Settings = {"position": (1.22, 1.05, 2.05), "look_at": (0.5, 0.27, 0.5)}
 SUN = glm.normalize(glm.dvec3(-0.55, 0.8, 0.2))
-_WIDEST_SPACING = 1.5  # cells: particles further apart are separate drops, not one body
+# In cells. Particles further apart are separate drops, and those that coincide must still show.
+_SPACINGS = 0.1, 1.5
 _PIXELS_PER_EDGE_THREAD = 8
+
+# From the point that the camera faces to the camera. This and the next are in widths of the room.
+_STANDPOINT = glm.dvec3(0.75, 0.8, 1.62)
+# The height that it faces, and how far back it stands. The solids keep to a part of the box.
+_WHOLE_BOX = 0.27, 1.0
+_FRAMES = {
+    "jelly-drop": (0.27, 0.72),
+    "snowball": (0.25, 0.68),
+    "sand-pile": (0.1, 0.68),
+    "mixture": (0.13, 0.8),
+}
+
+
+def framing(layout: str | None, grid: int) -> Settings:
+    height, back = _FRAMES.get(layout or "", _WHOLE_BOX)
+    room = 1 - 2 * WALL_CELLS / grid
+    look_at = glm.dvec3(0.5, 0.5 + room * (height - 0.5), 0.5)
+    return {"position": tuple(look_at + _STANDPOINT * back * room), "look_at": tuple(look_at)}
 
 
 class LookParams(ParticleParams):
@@ -54,7 +72,7 @@ class Look:
             **scene.view(target.size),
             "wall": WALL_CELLS / grid,
             "sun": tuple(SUN),
-            "spacing": min(self.spacing, _WIDEST_SPACING / grid),
+            "spacing": glm.clamp(self.spacing * grid, *_SPACINGS) / grid,
         }
         if scene.params.view == "surface":
             self._draw_surface(scene, target, studio)
@@ -71,7 +89,7 @@ class Look:
         shader, splatter, solver = scene.shader, scene.splatter, scene.solver
         device, size, pixels = scene.device, target.size, target.size[0] * target.size[1]
         if self._volumes is None:
-            self._volumes = Volumes(device, scene.params.grid, studio["spacing"], solver.materials)
+            self._volumes = Volumes(device, solver, 1 - 2 * studio["wall"], studio["spacing"])
         if not self._film or self._film["traced"].size != size:
             self._film = {
                 "traced": device.image(size, "rgba32f"),
@@ -83,5 +101,7 @@ class Look:
             shader.find_edges(size, **shared)
             shader.trace_edges((-(-pixels // _PIXELS_PER_EDGE_THREAD),), **shared)
         # Spray is never a crowd: most of the particles are under a surface.
-        shader.splat_spray((solver.count,), **solver.particles(), **splatter.begin(size, 0), **shared)
+        shader.splat_spray(
+            (solver.count,), **solver.particles(), **splatter.begin(size, 0), **shared
+        )
         shader.compose_surface(size, picture=target, **splatter.develop(), **shared)

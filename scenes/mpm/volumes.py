@@ -1,20 +1,20 @@
 """The matter as volumes of density, and the sunlight that comes through it."""
 
 import math
-from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
 
 from engine.device import Array, Device, Image
 from engine.shader import Shader
-from scenes.mpm.layouts import WALL_CELLS
 from scenes.mpm.matter import Material
+from scenes.mpm.solver import Solver
 
-_VOXELS = 8, 256  # along a side
+_SIDES = 8, 256  # in voxels
+_MOST_VOXELS_A_PARTICLE = 100  # or a small, dense body would cost as much as a full box
 _SLICES_ACROSS = 16  # as in mpm/look/volume.glsl
 _PHOTONS_PER_VOXEL = 3  # along a side
-_NEIGHBOURS = 16
+_NEIGHBOURS = 32
 _MOST_SAMPLED = 20_000
 _MOST_PROBES = 200
 
@@ -26,19 +26,19 @@ def measure_spacing(position: Array) -> float:
         return 1.0
     sample = position[random.choice(count, min(count, _MOST_SAMPLED), replace=False)]
     squares = sum((axis[:_MOST_PROBES, None] - axis) ** 2 for axis in sample.T.astype(np.float32))
-    reach = np.sqrt(np.partition(squares, _NEIGHBOURS, axis=1)[:, _NEIGHBOURS])
+    nearest = np.partition(squares, _NEIGHBOURS, axis=1)[:, : _NEIGHBOURS + 1]
+    # The ball out to the n-th neighbour holds n. Using every n evens out the shells of a lattice.
+    volumes = 4 / 3 * math.pi * (nearest**1.5).sum(axis=1) / sum(range(_NEIGHBOURS + 1))
     # Below the median, since those at a surface must reach further.
-    ball = 4 / 3 * math.pi * np.quantile(reach, 0.35) ** 3
-    return float(np.cbrt(ball / _NEIGHBOURS * len(sample) / count))
+    return float(np.cbrt(np.quantile(volumes, 0.3) * len(sample) / count))
 
 
 class Volumes:
-    def __init__(
-        self, device: Device, grid: int, spacing: float, materials: Sequence[Material]
-    ) -> None:
-        room = 1 - 2 * WALL_CELLS / grid
-        most = min(_VOXELS[1], int(np.cbrt(device.max_buffer_bytes / (4 * len(materials)))))
-        self._side = side = max(int(min(room / max(spacing, 1e-9), most)) // 2 * 2, _VOXELS[0])
+    def __init__(self, device: Device, solver: Solver, room: float, spacing: float) -> None:
+        materials = solver.materials
+        affordable = max(_MOST_VOXELS_A_PARTICLE * solver.count, 64**3)
+        most = int(np.cbrt(min(affordable, device.max_buffer_bytes / (4 * len(materials)))))
+        self._side = side = max(min(round(room / spacing), most, _SIDES[1]) // 2 * 2, _SIDES[0])
         self._caustics_side = _PHOTONS_PER_VOXEL * side
 
         def volume(voxels: int) -> Image:
@@ -77,7 +77,7 @@ class Volumes:
     def _shape(self, shader: Shader, shared: dict[str, Any]) -> None:
         def run(kernel: str, source: Image, result: Image, **more: Any) -> None:
             threads = (result.size[0] // _SLICES_ACROSS,) * 3
-            getattr(shader, kernel)(threads, unblurred=source, volume_out=result, **shared | more)
+            getattr(shader, kernel)(threads, volume_in=source, volume_out=result, **shared | more)
 
         # The passes go to and fro, through volumes whose own contents come later.
         field, narrow, broad, spare = self._field, self._narrow, self._broad, self._shadows

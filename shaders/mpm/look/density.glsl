@@ -14,7 +14,7 @@ layout(std430) buffer Deposits { uint deposits[]; };
 uniform ivec4 deposit_planes;
 uniform float particle_volume; // in voxels
 
-uniform sampler2D unblurred;
+uniform sampler2D volume_in;
 layout(rgba16f) writeonly uniform image2D volume_out;
 uniform ivec3 blur_axis;
 
@@ -62,7 +62,7 @@ void halve_density() {
     ivec3 voxel = own_voxel();
     int side = voxels / 2;
     if (is_off_volume(voxel, side)) return;
-    vec4 mean = in_volume(unblurred, voxels, place_of(voxel, side));
+    vec4 mean = in_volume(volume_in, voxels, place_of(voxel, side));
     imageStore(volume_out, voxel_texel(voxel, side), mean);
 }
 
@@ -75,7 +75,7 @@ void blur_density() {
     vec4 sum = vec4(0.0);
     for (int i = 0; i < 5; i++) {
         ivec3 other = clamp(voxel + (i - 2) * blur_axis, 0, side - 1);
-        sum += weights[i] * texelFetch(unblurred, voxel_texel(other, side), 0);
+        sum += weights[i] * texelFetch(volume_in, voxel_texel(other, side), 0);
     }
     imageStore(volume_out, voxel_texel(voxel, side), sum);
 }
@@ -89,9 +89,13 @@ void narrow_density() {
     vec4 sum = vec4(0.0);
     for (int corner = 0; corner < 8 && !is_empty; corner++) {
         ivec3 offset = ivec3(corner, corner >> 1, corner >> 2) & 1;
-        sum += in_volume(unblurred, voxels, vec3(voxel + offset) / float(voxels));
+        sum += in_volume(volume_in, voxels, vec3(voxel + offset) / float(voxels));
     }
     imageStore(volume_out, voxel_texel(voxel, voxels), sum / 8.0);
+}
+
+float trace_of(mat3 matrix) {
+    return matrix[0].x + matrix[1].y + matrix[2].z;
 }
 
 float broad_clear(vec3 place) {
@@ -112,16 +116,17 @@ mat3 along_surface(vec3 place, float here) {
         axis = axis.zxy;
     }
     twist = 0.5 * (twist - bend - bend.yzx); // xy, yz and zx
-    mat3 hessian = mat3(bend.x, twist.x, twist.z, twist.x, bend.y, twist.y, twist.z, twist.y, bend.z);
+    mat3 hessian =
+        mat3(bend.x, twist.x, twist.z, twist.x, bend.y, twist.y, twist.z, twist.y, bend.z);
     mat3 change = outerProduct(slope, slope) + 2.0 * (hessian * hessian);
-    float squares = dot(change[0], change[0]) + dot(change[1], change[1]) + dot(change[2], change[2]);
-    return mat3(1.0) - change * ((change[0].x + change[1].y + change[2].z) / (squares + 1e-16));
+    // The ratio of traces stands in for the largest eigenvalue.
+    return mat3(1.0) - change * (trace_of(change) / (trace_of(change * change) + 1e-16));
 }
 
 // Water's and jelly's densities, each as a mean of itself and the twelve corners of an icosahedron
 // that is `reach` voxels in radius and has been flattened onto the surface.
 vec4 smoothed(vec3 place, int side, float reach) {
-    vec4 own = in_volume(unblurred, side, place);
+    vec4 own = in_volume(volume_in, side, place);
     float here = broad_clear(place);
     if (here < 0.01) return own;
     mat3 flatten = along_surface(place, here) * (reach / float(voxels));
@@ -129,8 +134,8 @@ vec4 smoothed(vec3 place, int side, float reach) {
     vec3 corner = vec3(0.0, 0.5257, 0.8507), other = vec3(0.0, -0.5257, 0.8507);
     for (int i = 0; i < 6; i++) {
         vec3 offset = flatten * corner, next = corner.zxy;
-        sum += in_volume(unblurred, side, place + offset).xy;
-        sum += in_volume(unblurred, side, place - offset).xy;
+        sum += in_volume(volume_in, side, place + offset).xy;
+        sum += in_volume(volume_in, side, place - offset).xy;
         corner = other;
         other = next;
     }
@@ -151,8 +156,9 @@ void shape_field() {
     if (is_off_volume(voxel, voxels)) return;
     vec4 wide = in_volume(broad, voxels / 2, place_of(voxel, voxels));
     vec4 excess = smoothed(place_of(voxel, voxels), voxels, 2.2) - wide;
-    float thin = max(excess.x, 0.0);
-    excess.x = 3.0 * thin * smoothstep(0.0, 0.15, thin);
+    float thin = max(excess.x - 0.3 * wide.x, 0.0); // beyond what chance gives at a body's surface
+    // Enough for a sheet one particle thick to have a surface, and too little for a lone particle.
+    excess.x = 3.3 * thin * smoothstep(0.0, 0.12, thin);
     // The solids keep a little of the broad blur, whose tail is what warns a ray of them.
     imageStore(volume_out, voxel_texel(voxel, voxels), wide + excess * vec4(1.0, 0.3, 0.9, 0.9));
 }

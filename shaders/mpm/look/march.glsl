@@ -27,8 +27,7 @@ struct Leg {
 };
 
 bool is_submerged_at(vec3 point) {
-    bool is_in_room = all(lessThan(abs(point - 0.5), vec3(0.5 * room_side())));
-    return is_in_room && clear_part(field_at(point)) > SKIN;
+    return is_in_room(point) && clear_part(field_at(point)) > SKIN;
 }
 
 // How far past a surface of each kind a density is: clear, then opaque.
@@ -40,7 +39,7 @@ vec2 past_surfaces(Ray ray, vec4 density, bool sees_opaque) {
 
 // In voxels. The broad blur's tail gives warning of a surface from several voxels away.
 float stride(float past) {
-    return clamp(0.55 + 0.45 * log2(SKIN / max(past + SKIN, 1e-4)), 0.55, 5.0);
+    return clamp(0.5 + 0.38 * log2(SKIN / max(past + SKIN, 1e-4)), 0.5, 5.0);
 }
 
 Leg march(Ray ray, bool sees_opaque) {
@@ -66,7 +65,7 @@ Leg march(Ray ray, bool sees_opaque) {
         if (goes_on) {
             before = at;
             past_before = max(past.x, past.y);
-            float voxels_on = ray.is_submerged ? min(stride(past.y), 0.55 - 3.0 * past.x)
+            float voxels_on = ray.is_submerged ? min(stride(past.y), 0.5 - 3.0 * past.x)
                                                : stride(past_before);
             at = min(at + voxels_on * voxel_side(), last);
         }

@@ -22,8 +22,10 @@ void splat_spray() {
     uint material = material_of(tags[index]), id = id_of(tags[index]), state = id;
     vec3 point = clamp(places[index].xyz, wall, 1.0 - wall);
     vec4 density = field_at(point);
-    float around = material <= JELLY ? 1.5 * dot(density, vec4(1.0)) : opaque_part(density);
-    float shown = 1.0 - smoothstep(0.7 * SKIN, 1.2 * SKIN, around);
+    float around = opaque_part(density);
+    // Drops merge into a body of water from some way off, or its surface would be speckled.
+    if (material <= JELLY) around = max(clear_part(density), 3.0 * clear_part(broad_at(point)));
+    float shown = 1.0 - smoothstep(0.8 * SKIN, 1.1 * SKIN, around);
     vec3 seen = project(point);
     if (shown == 0.0 || !(seen.z > 0.0)) return;
 
@@ -79,7 +81,7 @@ void compose_glows() {
     if (to_floor < FAR) {
         vec3 point = eye + to_floor * direction;
         float lines = tiling(point, direction, to_floor / focal_length).y;
-        light += OUTLINE * (0.004 + 0.025 * lines) * pow(floor_presence(point), 4.0);
+        light += OUTLINE * (0.006 + 0.05 * lines) * pow(floor_presence(point), 4.0);
     }
     float to_obstacle = obstacle_distance(eye, direction);
     if (to_obstacle < to_floor) {

@@ -8,7 +8,7 @@ const float TILES = 10.0; // across the room
 const vec3 SUN_LIGHT = vec3(1.12, 1.05, 0.9); // as a white surface that faces it looks
 const vec3 SKY_LIGHT = vec3(0.2, 0.25, 0.33); // the same, under the whole sky
 const vec3 HAZE = vec3(0.02, 0.03, 0.048);
-const vec3 BRIGHT_CLOUD = vec3(-0.1, 0.7, -0.7071); // beyond the box, to put glints on ripples
+const vec3 GLINT = vec3(-0.1, 0.7, -0.7071); // a bright cloud beyond the box, for ripples to catch
 
 uniform vec3 sun; // towards it
 
@@ -20,8 +20,10 @@ vec3 sky(vec3 direction) {
     vec3 lit = mix(vec3(0.22, 0.38, 0.75), vec3(2.6, 2.6, 2.7), smoothstep(0.42, 0.8, cloud));
     float from_sun = 1.0 - dot(direction, sun);
     vec3 glare = SUN_LIGHT * (150.0 * exp(-500.0 * from_sun) + 4.0 * exp(-30.0 * from_sun));
-    lit += 14.0 * smoothstep(0.985, 0.995, dot(direction, BRIGHT_CLOUD));
-    return mix(HAZE, lit, smoothstep(0.0, 0.4, up)) + glare;
+    lit += 30.0 * exp(700.0 * (dot(direction, GLINT) - 1.0));
+    // From under the floor it is the whole backdrop, and would dazzle.
+    float dimming = 1.0 - 0.85 * smoothstep(0.0, 0.3, wall - eye.y);
+    return mix(HAZE, lit * dimming, smoothstep(0.0, 0.4, up)) + glare * dimming;
 }
 
 // The distances at which a ray's line enters and leaves the room. It misses if they are reversed.

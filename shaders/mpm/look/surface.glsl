@@ -18,9 +18,10 @@ layout(std430) buffer Edges { uint edges[]; }; // their count, then their pixels
 // The share of the sky that snow, sand and the obstacle leave to a surface.
 float openness(vec3 point, vec3 normal) {
     vec3 away = normalize(normal + vec3(0.0, 0.5, 0.0));
-    float near = opaque_part(broad_at(point + 3.5 * voxel_side() * away));
-    float far = opaque_part(broad_at(point + (3.5 * voxel_side() + 0.03) * away));
-    return exp(-1.2 * near - 0.8 * far) * sky_past_obstacle(point, normal);
+    vec3 near = point + 3.5 * voxel_side() * away, far = near + 0.03 * away;
+    float hidden = is_in_room(near) ? 1.2 * opaque_part(broad_at(near)) : 0.0;
+    if (is_in_room(far)) hidden += 0.8 * opaque_part(broad_at(far));
+    return exp(-hidden) * sky_past_obstacle(point, normal);
 }
 
 // Specks of light and dark about 0, which fade before they are too small for a pixel of `width`.

@@ -2,7 +2,7 @@
 //
 // A voxel has a channel for each material, which is 1 where that lies at its rest density.
 
-const float SKIN = 0.45; // the density at a surface
+const float SKIN = 0.5; // the density at a surface
 
 uniform float wall; // how far the walls are from the unit cube's faces
 uniform int voxels; // along a side; the broad volume has half as many
@@ -20,6 +20,10 @@ float voxel_side() {
 // From 0 to 1 between the walls.
 vec3 in_room(vec3 point) {
     return (point - wall) / room_side();
+}
+
+bool is_in_room(vec3 point) {
+    return all(lessThan(abs(point - 0.5), vec3(0.5 * room_side())));
 }
 
 // Sixteen slices to a row.
@@ -77,7 +81,7 @@ float opaque_part(vec4 density) {
     return density.z + density.w;
 }
 
-// 1 in a material's own channel.
+// 1 in a material's own channel: water, jelly, snow or sand.
 vec4 channel_of(uint material) {
     return vec4(equal(uvec4(material), uvec4(0u, 1u, 2u, 3u)));
 }
