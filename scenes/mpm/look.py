@@ -2,6 +2,7 @@
 
 from typing import TYPE_CHECKING, Any
 
+import numpy as np
 from pyglm import glm
 
 from engine.device import Image
@@ -72,7 +73,7 @@ class Look:
             **scene.view(target.size),
             "wall": WALL_CELLS / grid,
             "sun": tuple(SUN),
-            "spacing": glm.clamp(self.spacing * grid, *_SPACINGS) / grid,
+            "spacing": float(np.clip(self.spacing * grid, *_SPACINGS)) / grid,
         }
         if scene.params.view == "surface":
             self._draw_surface(scene, target, studio)

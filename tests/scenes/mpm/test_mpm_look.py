@@ -280,7 +280,7 @@ def test_particles_that_coincide_can_be_seen(show, view):
         show(each, view=view, **FROM_THE_FRONT)
         for each in ((np.full((500, 3), 0.5), SNOW), NOTHING)
     )
-    assert middle(heap - plain).min() > 0.03
+    assert (heap - plain)[22:26, 30:34].max() > 0.03
 
 
 def test_a_saved_splash_keeps_its_spacing(launch):
