@@ -10,7 +10,7 @@ const int MEETS_CLEAR = 4; // the surface of water or jelly, from either side
 
 // Light lost in a metre of each. Water's is far above the real figure, or a metre would not show.
 const vec3 WATER_LOSS = vec3(11.0, 3.2, 1.2);
-const vec3 JELLY_LOSS = vec3(1.0, 16.0, 11.0);
+const vec3 JELLY_LOSS = vec3(1.0, 17.0, 15.0);
 const float SILT_LOSS = 25.0; // snow or sand that is loose in either
 
 struct Ray {
@@ -49,7 +49,8 @@ Leg march(Ray ray, bool sees_opaque) {
     if (leg.reach < FAR) leg.end = to_floor < to_obstacle ? MEETS_FLOOR : MEETS_OBSTACLE;
 
     vec2 span = room_span(ray.origin, ray.direction);
-    float first = max(span.x, 0.0), last = min(span.y, leg.reach) - first;
+    // From very far off, rounding could make the way through the room endless.
+    float first = max(span.x, 0.0), last = min(min(span.y, leg.reach) - first, 2.0);
     // Distances count from where the ray enters, so that a far eye costs no precision.
     vec3 entry = ray.origin + first * ray.direction;
     float before = 0.0, at = 0.0, past_before = -1.0;
@@ -107,9 +108,12 @@ vec3 surface_normal(Ray ray, Leg leg) {
     vec3 point = ray.origin + leg.reach * ray.direction, downhill = vec3(0.0);
     if (leg.is_at_wall) return wall_normal(point) * (ray.is_submerged ? -1.0 : 1.0);
     vec4 counted = leg.end == MEETS_OPAQUE ? vec4(0.0, 0.0, 1.0, 1.0) : vec4(1.0, 1.0, 0.0, 0.0);
+    // Where the broad volume shapes the surface, one voxel of that, or its creases show as stripes.
+    float broadness = smoothstep(0.6 * SKIN, 0.85 * SKIN, clear_part(broad_at(point)));
+    float reach = voxel_side() * (1.0 + broadness);
     vec3 axis = vec3(1.0, 0.0, 0.0);
     for (int i = 0; i < 3; i++) {
-        vec3 offset = 1.5 * voxel_side() * axis;
+        vec3 offset = reach * axis;
         downhill += axis * dot(counted, field_at(point - offset) - field_at(point + offset));
         axis = axis.zxy;
     }

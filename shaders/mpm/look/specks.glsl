@@ -23,8 +23,9 @@ void splat_spray() {
     vec3 point = clamp(places[index].xyz, wall, 1.0 - wall);
     vec4 density = field_at(point);
     float around = opaque_part(density);
-    // Drops merge into a body of water from some way off, or its surface would be speckled.
-    if (material <= JELLY) around = max(clear_part(density), 3.0 * clear_part(broad_at(point)));
+    // Drops merge into a clear body from some way off, or its surface would be speckled.
+    float nearby = clear_part(broad_at(point)) * (material == WATER ? 3.0 : 12.0);
+    if (material <= JELLY) around = max(clear_part(density), nearby);
     float shown = 1.0 - smoothstep(0.8 * SKIN, 1.1 * SKIN, around);
     vec3 seen = project(point);
     if (shown == 0.0 || !(seen.z > 0.0)) return;
@@ -38,7 +39,7 @@ void splat_spray() {
     vec3 albedo = of_material(material, vec3(0.5, 0.72, 0.9), 1.5 * JELLY_ALBEDO, SNOW_ALBEDO,
                               SAND_ALBEDO * (0.4 + 1.3 * tone));
     vec3 light = albedo * (SKY_LIGHT + 0.7 * sun_at(point + 3.5 * voxel_side() * sun));
-    float radius = spacing * (material == SNOW ? 0.3 : 0.16) * (0.5 + 0.7 * size * size);
+    float radius = spacing * (material == SNOW ? 0.24 : 0.16) * (0.5 + 0.7 * size * size);
     splat(point, radius, vec4(light, 1.0) * (shown * 7.0 * radius * radius), id);
 }
 

@@ -10,7 +10,7 @@ WATER, JELLY, SNOW, SAND = Material
 GRID = 24
 WALL, ROOM = 3 / GRID, 1 - 6 / GRID
 SUN = np.array(look.SUN)
-LOSSES = {WATER: np.array([11.0, 3.2, 1.2]), JELLY: np.array([1.0, 16.0, 11.0])}  # in a metre
+LOSSES = {WATER: np.array([11.0, 3.2, 1.2]), JELLY: np.array([1.0, 17.0, 15.0])}  # in a metre
 SIZE = 64, 48
 FROM_THE_FRONT = {"position": (0.5, 0.5, 2.5), "look_at": (0.5, 0.5, 0.5), "fov": 25}
 
@@ -312,7 +312,7 @@ def test_the_light_is_finite_from_anywhere(launch, view):
     in_ball, on_floor = runner.params.obstacle, (0.5, WALL, 0.5)
     for position in (
         *(in_ball, on_floor, (0.3, 0.2, 0.3), (0.7, 0.5, 0.7), (0.6, 0.6, 0.6), (WALL,) * 3),
-        *((0.5, -1, 0.5), (0.5, 3, 0.5), (0.5, 0.5, 2000)),
+        *((0.5, -1, 0.5), (0.5, 3, 0.5), (0.5, 0.5, 2000), (3e9, 1e9, 2e9)),
     ):
         runner.update({"position": position, "look_at": (0.5, 0.5, 0.5)})
         light = light_of(runner, (33, 25))
