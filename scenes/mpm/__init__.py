@@ -17,7 +17,7 @@ from scenes.mpm.matter import Matter
 from scenes.mpm.solver import Solver
 
 _CLASSIC: Settings = {"grid": 64, "cohesion": 1.0, "friction": 0.0}
-_SHOWCASE_SECONDS = {"dam-break": 0.45, "snowball": 0.16, "sand-pile": 0.6, "mixture": 0.3}
+_SHOWCASE_SECONDS = {"dam-break": 0.5, "snowball": 0.16, "sand-pile": 0.6, "mixture": 0.3}
 
 
 class Mpm(ParticleScene):

@@ -43,7 +43,7 @@ vec3 wall_normal(vec3 point) {
 // It is not there from underneath, so that the matter can be seen from below.
 float floor_distance(vec3 origin, vec3 direction) {
     bool meets = direction.y < -1e-6 && origin.y > wall - 1e-4;
-    return meets ? max((wall - origin.y) / direction.y, 0.0) : FAR;
+    return meets ? clamp((wall - origin.y) / direction.y, 0.0, FAR) : FAR;
 }
 
 // How far along a ray the obstacle's centre is, and how far off it.
