@@ -57,19 +57,20 @@ void compose_surface() {
 // Each in its material's colour, paler and brighter as it goes faster.
 #pragma kernel splat_glows(256)
 void splat_glows() {
-    uint index = gl_GlobalInvocationID.x;
-    if (index >= particle_count) return;
+    uint index = min(gl_GlobalInvocationID.x, particle_count - 1u);
     uint material = material_of(tags[index]), id = id_of(tags[index]);
     vec3 point = places[index].xyz;
     float apart = distance(point, eye);
-    if (obstacle_distance(eye, (point - eye) / max(apart, 1e-9)) < apart) return;
+    bool shows = index == gl_GlobalInvocationID.x &&
+                 obstacle_distance(eye, (point - eye) / max(apart, 1e-9)) >= apart;
     vec3 still = of_material(material, vec3(0.02, 0.13, 0.7), vec3(0.7, 0.02, 0.08),
                              vec3(0.4, 0.42, 0.55), vec3(0.65, 0.27, 0.04));
     vec3 fast = of_material(material, vec3(0.7, 1.9, 2.2), vec3(2.0, 0.55, 0.7),
                             vec3(1.3, 1.4, 1.5), vec3(2.0, 1.4, 0.5));
     vec3 velocity = velocity_of(id);
     vec3 colour = mix(fast, still, exp(-dot(velocity, velocity) / 9.0));
-    splat(point, 0.16 * spacing, vec4(colour * (GLOW * spacing * spacing * spacing), 0.0), id);
+    float flux = shows ? GLOW * spacing * spacing * spacing : 0.0;
+    splat_together(point, 0.16 * spacing, vec4(colour * flux, 0.0), id, splat_is_crowded);
 }
 
 #pragma kernel compose_glows(16, 16)
