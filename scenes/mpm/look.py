@@ -52,7 +52,9 @@ class LookParams(ParticleParams):
         1.0, "How strongly water and jelly colour the light. At 0 they are as clear as glass",
         group="Look", limits=(0, 10),
     )  # fmt: skip
-    antialias: bool = param(True, "Four more rays for each pixel on an edge", group="Look")
+    antialias: bool = param(
+        True, "Four more rays for each pixel on an edge", group="Look", software_default=False
+    )
 
 
 class Look:

@@ -261,7 +261,8 @@ def test_faster_particles_glow_brighter_and_paler(launch):
 @pytest.mark.parametrize("view", ["surface", "particles"])
 def test_drawing_repeats_and_never_changes_the_run(launch, view):
     drawn, undrawn = (
-        launch("mpm", layout="mixture", particles=1500, grid=20, view=view) for _ in "ab"
+        launch("mpm", layout="mixture", particles=1500, grid=20, view=view, antialias=True)
+        for _ in "ab"
     )
     for _ in range(3):
         drawn.step(4)
