@@ -14,7 +14,16 @@ from engine.scene import find_demos
 
 FOLDER = Path(__file__).parent.parent / "docs" / "pictures"
 QUALITY = 80
-STRIP_HEIGHTS = {"wave": 270, "grayscott": 270, "pathtracer": 405, "hyperbolic": 300}
+ALL, BUT_THE_FIRST = slice(None), slice(1, None)
+STRIPS = {  # a height, and which presets
+    "wave": (270, BUT_THE_FIRST),
+    "grayscott": (270, ALL),
+    "pathtracer": (405, BUT_THE_FIRST),
+    "hyperbolic": (300, BUT_THE_FIRST),
+    "mpm": (300, slice(1, 5)),
+    "nbody": (360, BUT_THE_FIRST),
+    "fire": (480, ALL),
+}
 DEMOS = find_demos(scenes)
 
 
@@ -27,12 +36,12 @@ def render(name: str, preset: str, size: Size) -> Array:
 def main() -> None:
     """For the demos named as arguments, or else for all."""
     for name in sys.argv[1:] or DEMOS:
-        first, *others = DEMOS[name].presets
-        write_picture(FOLDER / f"{name}.jpg", render(name, first, (960, 540)), QUALITY)
-        if name in STRIP_HEIGHTS:
-            presets = [first, *others] if name == "grayscott" else others
-            size = 1440 // len(presets), STRIP_HEIGHTS[name]
-            strip = np.hstack([render(name, preset, size) for preset in presets])
+        presets = list(DEMOS[name].presets)
+        write_picture(FOLDER / f"{name}.jpg", render(name, presets[0], (960, 540)), QUALITY)
+        if name in STRIPS:
+            height, shown = STRIPS[name]
+            size = 1440 // len(presets[shown]), height
+            strip = np.hstack([render(name, preset, size) for preset in presets[shown]])
             write_picture(FOLDER / f"{name}-presets.jpg", strip, QUALITY)
 
 
