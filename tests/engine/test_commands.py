@@ -193,7 +193,8 @@ def quick_bench(monkeypatch, demos):
     monkeypatch.setattr(bench, "WARM_UP_SECONDS", 0)
     monkeypatch.setattr(bench, "SAMPLE_SECONDS", 1e-4)
     for demo in demos.values():
-        workloads = [replace(demo.workloads()[0], side=1024)]
+        first = demo.workloads()[0]
+        workloads = [replace(first, side=first.side and 1024, lead_in=min(first.lead_in, 2))]
         monkeypatch.setattr(demo, "workloads", lambda workloads=workloads: workloads)
 
 
@@ -202,12 +203,13 @@ def test_bench_gives_each_rate_beside_the_peers(cli, demos, device):
     results = json.loads(cli("bench", "--json", "--backend", device.backend)[1])
     assert [result["demo"] for result in results] == list(demos)
     assert all(result["rate"] > 0 for result in results)
-    assert [result["demo"] for result in results if not result["peer_rate"]] == ["hyperbolic"]
+    peerless = [result["demo"] for result in results if not result["peer_rate"]]
+    assert peerless == ["fire", "hyperbolic"]
     assert "Taichi" in cli("bench", "wave")[1]
 
 
 @pytest.mark.usefixtures("quick_bench")
-@pytest.mark.parametrize("name", ["life", "wave", "grayscott", "pathtracer", "hyperbolic"])
+@pytest.mark.parametrize("name", find_demos(scenes))
 def test_bench_times_no_wrong_answer(cli, demos, monkeypatch, name):
     step = demos[name].step
     monkeypatch.setattr(demos[name], "step", lambda scene, count: step(scene, count + 1))
