@@ -139,7 +139,7 @@ class Scene(ABC):
     chart: ClassVar[Chart | None] = None
     pointer_help: ClassVar[Mapping[str, str]] = {}
     view_help: ClassVar[Mapping[str, str]] = {}
-    unit: ClassVar[str] = "cells"  # what `work_per_step` counts
+    unit: str = "cells"  # what `work_per_step` counts
 
     state_names: ClassVar[frozenset[str]]  # the arrays that a state file must hold
     plain: ClassVar[Settings] = {}  # for a state file that holds nothing else

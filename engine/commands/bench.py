@@ -91,7 +91,8 @@ def measure(demo: type[Scene], workload: Workload, device: Device) -> Result:
     if frames:
         unit, rate = "frames", _per_second(partial(_play, runner, frames, size), device)
     else:
-        unit, rate = demo.unit, runner.scene.work_per_step * _per_second(runner.step, device)
+        scene = runner.scene
+        unit, rate = scene.unit, scene.work_per_step * _per_second(runner.step, device)
     peer = workload.peer or None
     return Result(
         demo.name, name, device.backend, device.name, unit, rate, peer, workload.peer_rate

@@ -24,7 +24,7 @@ def draw_timings(player: Player) -> None:
     imgui.set_next_window_pos(corner, pivot=ImVec2(0, 1))
     imgui.set_next_window_size(ImVec2(em(14), 0))
     imgui.begin("timings", flags=theme.FLOATING)
-    rate = f"{statistics.median(meter.rates):.2e} {runner.demo.unit}/s" if meter.rates else ""
+    rate = f"{statistics.median(meter.rates):.2e} {runner.scene.unit}/s" if meter.rates else ""
     figure(f"{io.framerate:.0f} fps", rate)
     tooltip(f"The rate is for the GPU time spent stepping, on {runner.device.name}")
     if rates := meter.rates:
