@@ -77,7 +77,7 @@ def collision(random: Random, count: int, softening: float) -> Bodies:
     parts = []
     for side, share, tilt in ((1, count - count // 2, 0.25), (-1, count // 2, -0.7)):
         one = galaxy(random, share, softening)
-        turn = np.array(glm.dmat3(glm.rotate(tilt, glm.vec3(1, 0, 0.4 * side))))
+        turn = np.array(glm.rotate(tilt, glm.vec3(1, 0, 0.4 * side)))[:3, :3]
         position = one.position @ turn + (side * apart / 2, 0, 0)
         parts.append(replace(one, position=position, velocity=one.velocity @ turn + side * approach / 2))
     return _at_rest(Bodies.joined(*parts))
