@@ -5,12 +5,22 @@ from collections.abc import Callable, Mapping, Sequence
 
 from imgui_bundle import ImVec2, imgui
 
+from engine.device import Array
 from engine.params import Param
 from engine.ui import theme
 from engine.ui.controls import Binding
 from engine.ui.player import Player
 from engine.ui.theme import em
-from engine.ui.widgets import ChartView, ParamRows, TextureOf, button, figure, title_of, tooltip
+from engine.ui.widgets import (
+    ChartView,
+    ParamRows,
+    TextureOf,
+    button,
+    figure,
+    plot,
+    title_of,
+    tooltip,
+)
 
 WIDTH = 22.0  # ems
 MARGIN = 0.8
@@ -23,6 +33,7 @@ class Panel:
         self._rows = ParamRows()
         self._chart = ChartView(texture_of)
         self._readouts: Mapping[str, str] = {}
+        self._plots: Mapping[str, Array] = {}
         self._read_at = 0.0
 
     def draw(
@@ -48,12 +59,15 @@ class Panel:
     def _draw_readouts(self, player: Player) -> None:
         if time.monotonic() - self._read_at > _READOUT_SECONDS:
             self._readouts, self._read_at = player.runner.scene.readouts(), time.monotonic()
+            self._plots = player.runner.scene.plots()
         imgui.spacing()
         for label, value in self._readouts.items():
             figure(label, value)
         for label, kernels in player.runner.scene.watched_passes().items():
             seconds = sum(player.meter.pass_seconds.get(kernel, 0.0) for kernel in kernels)
             figure(label, f"{1e3 * seconds:.2f} ms a frame")
+        for label, values in self._plots.items():
+            plot(label, values)
         imgui.spacing()
 
     def _draw_groups(self, player: Player) -> None:

@@ -1,11 +1,12 @@
 """The widgets that parameters and charts turn into."""
 
 from collections.abc import Callable
+from typing import Any
 
 import numpy as np
 from imgui_bundle import ImVec2, imgui
 
-from engine.device import Image
+from engine.device import Array, Image
 from engine.params import Cost, Param, Value
 from engine.runner import Canvas
 from engine.ui import theme
@@ -14,7 +15,8 @@ from engine.ui.theme import em
 
 TextureOf = Callable[[Image], imgui.ImTextureRef]
 
-_LABEL_WIDTH = 7.0  # in ems, as are the next two
+_LABEL_WIDTH = 7.0  # in ems, as are the next three
+_PLOT_HEIGHT = 2.4
 _RESET_WIDTH = 1.9
 _TOOLTIP_WIDTH = 22
 _DRAG_PIXELS = 600  # to cross a vector's limits
@@ -45,6 +47,29 @@ def figure(label: str, value: str) -> None:
     imgui.text_disabled(label)
     imgui.same_line(right - imgui.calc_text_size(value).x)
     imgui.text_unformatted(value)
+
+
+def plot(label: str, values: Array) -> None:
+    """The latest value, over a graph of them all that spans 0, and marks it with a line."""
+    if not len(values):
+        return
+    figure(label, f"{values[-1]:.2g}")
+    corner = imgui.get_cursor_screen_pos()
+    size = ImVec2(imgui.get_content_region_avail().x, em(_PLOT_HEIGHT))
+    imgui.dummy(size)
+    tooltip(f"Oldest at the left. From {values.min():.2g} to {values.max():.2g}")
+    low, high = min(values.min(), 0), max(values.max(), 0)
+
+    def place(across: float, value: float) -> ImVec2:
+        down = 0.1 + 0.8 * (high - value) / (high - low) if high > low else 0.5
+        return corner + ImVec2(across * size.x, down * size.y)
+
+    pen, colour = imgui.get_window_draw_list(), imgui.get_color_u32
+    rounding = imgui.get_style().frame_rounding
+    pen.add_rect_filled(corner, corner + size, colour(imgui.Col_.frame_bg), rounding)
+    pen.add_line(place(0, 0), place(1, 0), colour(imgui.Col_.frame_bg_hovered))
+    curve: list[Any] = list(map(place, np.linspace(0, 1, len(values)), values))
+    pen.add_polyline(curve, colour(imgui.Col_.plot_lines), flags=0, thickness=em(0.1))
 
 
 def title_of(name: str) -> str:
