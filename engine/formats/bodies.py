@@ -51,7 +51,9 @@ def parse_bodies(data: bytes, most: int) -> tuple[dict[str, NDArray[Any]], list[
     delimiter = _delimiter(list(rows.values()))
     header, names = _header(lines, rows, delimiter)
     if header:
-        rows = _below(header, lines[header - 1], rows, delimiter)
+        has_units = header + 1 in rows and not _count_numbers(rows[header + 1], delimiter)
+        rows = _below(header + has_units, lines[header - 1], rows, delimiter)
+        has_units |= bool(_UNIT.search(lines[header - 1]))
     if not rows:
         raise UserError("it has no rows of numbers")
     if len(rows) > most:
@@ -63,7 +65,7 @@ def parse_bodies(data: bytes, most: int) -> tuple[dict[str, NDArray[Any]], list[
     if header:
         columns = _columns(names, header)
         values = _read(rows, delimiter, columns, len(names))
-        notes = _notes(names, columns, lines[header - 1 : min(rows) - 1])
+        notes = _notes(names, columns, has_units)
     else:
         values = _read_unnamed(rows, delimiter)
         notes = [f"it has no header, so its columns are taken as {', '.join(QUANTITIES)}"]
@@ -134,15 +136,13 @@ def _header(lines: list[str], rows: Lines, delimiter: str | None) -> tuple[int, 
 
 
 def _below(header: int, heading: str, rows: Lines, delimiter: str | None) -> Lines:
-    """Without titles, a row of units, repeats of the header, or notes at the foot."""
+    """Without titles, repeats of the header, or notes at the foot."""
     for number, line in rows.items():
         if number < header and _count_numbers(line, delimiter) > 2:
             raise UserError(f"line {number}: it has numbers, but the header is on line {header}")
         if number >= header:
             break
     rows = {number: line for number, line in rows.items() if number > header and line != heading}
-    if header + 1 in rows and not _count_numbers(rows[header + 1], delimiter):
-        del rows[header + 1]
     while rows and not _count_numbers(last := next(reversed(rows.values())), delimiter):
         if len(_cells(last, delimiter or ",")) > 1:
             break
@@ -167,16 +167,14 @@ def _columns(names: list[str], header: int) -> Columns:
     return columns
 
 
-def _notes(names: list[str], columns: Columns, heading: list[str]) -> list[str]:
+def _notes(names: list[str], columns: Columns, has_units: bool) -> list[str]:
     unused = [name for place, name in enumerate(names) if name and place not in columns.values()]
-    has_units = any(_meaning(names[place])[1] for place in columns.values())
+    has_units |= any(_meaning(names[place])[1] for place in columns.values())
     notes = {
         "it has no masses, so each is 1": "mass" not in columns,
         "it has no velocities, so the bodies start at rest": "vx" not in columns,
         f"these columns are not used: {', '.join(unused)}": unused and len(columns) < 7,
-        "units are not converted, so they must agree with each other and with gravity": (
-            has_units or _UNIT.search(heading[0]) or any(map(str.strip, heading[1:]))
-        ),
+        "units are not converted, so they must agree with each other and with gravity": has_units,
     }
     return [note for note, applies in notes.items() if applies]
 

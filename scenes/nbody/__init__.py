@@ -64,7 +64,7 @@ class NBody(ParticleScene):
         self._ledger = Ledger()
 
     def defines(self) -> Defines:
-        return self.system.tile.defines()
+        return Tile.suiting(self.device, self.system.count).defines()
 
     @classmethod
     def defines_to_check(cls) -> Sequence[Defines]:

@@ -13,7 +13,7 @@ from engine.scene import Arrays
 MOST_BODIES = 1 << 22
 FARTHEST = 1e28
 FASTEST = 1e18
-HEAVIEST = 3e38
+HEAVIEST = 1e60
 
 
 class Population(IntEnum):

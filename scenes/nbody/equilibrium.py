@@ -3,7 +3,7 @@
 The formulas are in Binney and Tremaine's Galactic Dynamics.
 """
 
-from collections.abc import Sequence
+from collections.abc import Collection, Iterable
 from dataclasses import dataclass
 
 import numpy as np
@@ -26,7 +26,9 @@ def directions(random: np.random.Generator, count: int) -> Array:
 def depth_of_shells(masses: Array, softening: float) -> Array:
     """Minus the potential at RADII, of shells at RADII."""
     r, shell = RADII[:, None], RADII
-    return np.asarray(2 / (np.hypot(r + shell, softening) + np.hypot(r - shell, softening)) @ masses)
+    return np.asarray(
+        2 / (np.hypot(r + shell, softening) + np.hypot(r - shell, softening)) @ masses
+    )
 
 
 @dataclass(frozen=True)
@@ -113,35 +115,18 @@ class Disc:
             far, near = (far + near) / 2, np.sqrt(far * near)
         return np.asarray((2 / (far + near)).mean(axis=-2) @ masses * self.mass / masses.sum())
 
-    def sample(
-        self,
-        random: np.random.Generator,
-        count: int,
-        discs: Sequence["Disc"],
-        round_depth: Array,
-        softening: float,
-    ) -> tuple[Array, Array]:
+    def sample(self, random: np.random.Generator, count: int, well: "Well") -> tuple[Array, Array]:
         """Radius, height and angle; and the velocities along those, by Jeans's equations."""
         grid = np.geomspace(0.02, 8, 32)
-        heights = self.heights(0.5 + _midpoints(4) / 2)
-
-        def depth(radius: Array, height: Array) -> Array:
-            of_spheres = np.interp(np.hypot(radius, height), RADII, round_depth)
-            return of_spheres + sum(disc.depth(radius, height, softening) for disc in discs)
-
-        def virial(wider: float, higher: float) -> Array:
-            """The mean over heights of R·∂Φ/∂R, or of y·∂Φ/∂y."""
-            inner = depth(grid[:, None] / wider, heights / higher)
-            outer = depth(grid[:, None] * wider, heights * higher)
-            return np.maximum((inner - outer).mean(axis=1) / (2 * np.log(wider * higher)), 1e-20)
 
         def log_slope(values: Array) -> Array:
             return np.asarray(np.gradient(np.log(values + 1e-100), np.log(grid)))
 
-        circular, vertical = virial(1.05, 1), virial(1, 1.2)  # squared speeds, as are the next
+        # These are squared speeds, as are `radial` and `lag`.
+        circular, vertical = well.virials(grid[:, None], self.heights(0.5 + _midpoints(4) / 2))
         flattening = np.clip(0.5 + log_slope(circular) / 4, 0.25, 1)  # κ²/4Ω²
         epicyclic = 4 * flattening * circular / grid**2
-        surface = sum(disc.surface_density(grid) for disc in discs)
+        surface = sum(disc.surface_density(grid) for disc in well.discs)
         radial = np.minimum((3.36 * self.toomre_q * surface) ** 2 / epicyclic, 0.2 * circular)
         lag = radial * (flattening - 1 - log_slope(self._profile(grid) * radial))
 
@@ -151,3 +136,38 @@ class Disc:
         velocity = np.sqrt(spreads) * random.standard_normal((3, count))
         velocity[2] += np.sqrt(np.interp(radius, grid, np.maximum(circular - lag, 0)))
         return np.array(place), velocity
+
+
+@dataclass(frozen=True)
+class Well:
+    """The potential of a galaxy."""
+
+    spheres: Collection[Sphere]
+    discs: Collection[Disc]
+    softening: float
+
+    def round_depth(self, parts: Iterable[Sphere | Disc]) -> Array:
+        """At RADII, as a mean over all directions."""
+        return depth_of_shells(np.sum([part.shells() for part in parts], axis=0), self.softening)
+
+    def virials(self, radius: Array, height: Array) -> tuple[Array, Array]:
+        """R·∂Φ/∂R and y·∂Φ/∂y, as means over the last axis."""
+        of_spheres = self.round_depth(self.spheres)
+
+        def depth(wider: float, higher: float) -> Array:
+            r, y = radius * wider, height * higher
+            of_discs = sum(disc.depth(r, y, self.softening) for disc in self.discs)
+            return np.asarray(np.interp(np.hypot(r, y), RADII, of_spheres) + of_discs)
+
+        def virial(wider: float, higher: float) -> Array:
+            fall = (depth(1 / wider, 1 / higher) - depth(wider, higher)).mean(axis=-1)
+            return np.maximum(fall / (2 * np.log(wider * higher)), 1e-20)
+
+        return virial(1.05, 1), virial(1, 1.2)
+
+    def anisotropy(self, position: Array) -> Array:
+        """Factors for a sphere's velocities. The discs would flatten it, were they isotropic."""
+        grid, sines = np.geomspace(0.05, 30, 16), _midpoints(6)
+        across, up = self.virials(np.outer(grid, np.sqrt(1 - sines**2)), np.outer(grid, sines))
+        share = np.interp(np.linalg.norm(position, axis=1), grid, up / (across + up))
+        return np.sqrt(1.5 * np.column_stack([1 - share, 2 * share, 1 - share]))

@@ -9,7 +9,7 @@ from pyglm import glm
 from engine.device import Array
 from engine.params import Settings
 from scenes.nbody.bodies import Bodies, Population
-from scenes.nbody.equilibrium import Disc, Sphere, depth_of_shells
+from scenes.nbody.equilibrium import Disc, Sphere, Well, depth_of_shells
 from scenes.nbody.survey import rounded
 
 Random = np.random.Generator
@@ -47,24 +47,21 @@ def plummer(random: Random, count: int, softening: float) -> Bodies:
 def galaxy(random: Random, count: int, softening: float) -> Bodies:
     counts = {population: int(share * count) for population, share in _SHARES.items()}
     counts[Population.DISC] = count - sum(counts.values())
-    round_depth, flat_depth = (
-        depth_of_shells(np.sum([part.shells() for part in parts.values()], axis=0), softening)
-        for parts in (SPHERES, DISCS)
-    )
+    well = Well(SPHERES.values(), DISCS.values(), softening)
     parts = []
     for population, disc in DISCS.items():
-        (radius, height, angle), (out, up, along) = disc.sample(
-            random, counts[population], list(DISCS.values()), round_depth, softening
-        )
+        (radius, height, angle), (out, up, along) = disc.sample(random, counts[population], well)
         # A trailing ripple, which moves no mass in or out, is a seed for two arms.
         angle -= _RIPPLES[population] * np.sin(2 * (angle + _WINDING * np.log(radius + 0.3)))
         cos, sin = np.cos(angle), np.sin(angle)
         position = np.column_stack([radius * cos, height, -radius * sin])
         velocity = np.column_stack([out * cos - along * sin, up, -out * sin - along * cos])
         parts.append(_alike(position, velocity, disc.mass, population))
+    depth = well.round_depth([*well.spheres, *well.discs])
     for population, sphere in SPHERES.items():
-        sample = sphere.sample(random, counts[population], round_depth + flat_depth)
-        parts.append(_alike(*sample, sphere.mass, population))
+        position, velocity = sphere.sample(random, counts[population], depth)
+        velocity *= well.anisotropy(position)
+        parts.append(_alike(position, velocity, sphere.mass, population))
     return _at_rest(Bodies.joined(*parts))
 
 
@@ -79,7 +76,9 @@ def collision(random: Random, count: int, softening: float) -> Bodies:
         one = galaxy(random, share, softening)
         turn = np.array(glm.rotate(tilt, glm.vec3(1, 0, 0.4 * side)))[:3, :3]
         position = one.position @ turn + (side * apart / 2, 0, 0)
-        parts.append(replace(one, position=position, velocity=one.velocity @ turn + side * approach / 2))
+        parts.append(
+            replace(one, position=position, velocity=one.velocity @ turn + side * approach / 2)
+        )
     return _at_rest(Bodies.joined(*parts))
 
 

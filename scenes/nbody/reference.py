@@ -1,6 +1,7 @@
 """Gravity in plain NumPy, which the tests and the benchmarks check the shaders against."""
 
 from collections.abc import Callable
+from concurrent.futures import ThreadPoolExecutor
 from functools import partial
 from typing import Any
 
@@ -11,20 +12,24 @@ from engine.scene import Arrays, Workload
 from scenes.nbody import library
 from scenes.nbody.bodies import Bodies
 
-_SAMPLE = 200
+_SAMPLE = 300
 
 
 def field(position: Array, mass: Array, softening: float, of: Array | None = None) -> Array:
     """For each body, or those that `of` lists, its acceleration and its potential with G = 1."""
     columns, mass = np.array(position.T, np.float64, order="C"), mass.astype(np.float64)
-    rows = []
-    for body in range(len(mass)) if of is None else of:
+
+    def at(body: int) -> list[float]:
         r = columns - columns[:, body, None]
         squared = np.einsum("ij,ij->j", r, r) + softening**2
         squared[body] = squared[squared == 0] = np.inf
         potential = mass / np.sqrt(squared)
-        rows.append([*r @ (potential / squared), -potential.sum()])
-    return np.array(rows)
+        return [*np.einsum("ij,j->i", r, potential / squared), -potential.sum()]
+
+    if of is None:
+        return np.array([at(body) for body in range(len(mass))])
+    with ThreadPoolExecutor(8) as pool:
+        return np.array(list(pool.map(at, of)))
 
 
 def evolve(state: Arrays, params: Any, steps: int) -> tuple[Array, Array]:
@@ -54,12 +59,13 @@ def kick_errors(params: Any, before: Arrays, after: Arrays, sample: Array) -> Ar
 
 def _is_right(tolerance: float, params: Any, before: Arrays, after: Arrays, steps: int) -> bool:
     """After one step, for 99% of a sample."""
+    assert steps == 1
     sample = np.linspace(0, len(before["mass"]) - 1, _SAMPLE).astype(int)
     mean_velocity = (before["velocity"] + after["velocity"]) / 2
     moved = after["position"] - before["position"]
-    slip = np.linalg.norm(moved - params.dt * mean_velocity) / np.linalg.norm(moved)
+    has_drifted = np.linalg.norm(moved - params.dt * mean_velocity) < 0.02 * np.linalg.norm(moved)
     errors = kick_errors(params, before, after, sample)
-    return bool(slip < 0.02 and np.mean(errors < tolerance) >= 0.99)
+    return bool(has_drifted and np.mean(errors < tolerance) >= 0.99)
 
 
 def _cube(random: np.random.Generator, count: int) -> Arrays:
@@ -88,6 +94,5 @@ WORKLOADS = [
     _workload("cube", "direct", _cube, 131_072, "LuisaCompute", 1.3e12),
     _workload("cube", "direct", _cube, 77_777),
     _workload("Plummer sphere", "tree", partial(_built, library.plummer), 1 << 20),
-    _workload("galaxy", "tree", partial(_built, library.galaxy), 1 << 20),
     _workload("galaxy", "tree", partial(_built, library.galaxy), 300_007),
 ]

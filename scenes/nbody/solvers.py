@@ -1,6 +1,8 @@
-"""The two ways to find each body's pull. Neither waits for the GPU."""
+"""The two ways to find each body's pull. Neither waits for a real GPU."""
 
 from typing import Any, NamedTuple
+
+import numpy as np
 
 from engine.device import Device
 from engine.glsl import Defines
@@ -34,10 +36,16 @@ class Tile(NamedTuple):
         return {"PER_THREAD": self.per_thread, "MEETING_THREADS": self.threads}
 
 
+def walkers_for(count: int) -> int:
+    """Enough teams that few need walk for a second party, which has about 22 bodies."""
+    return min(count // 18 + 256, count)
+
+
 class Direct:
     """Every pair. See shaders/nbody/direct.glsl."""
 
-    def __init__(self, device: Device, count: int, tile: Tile) -> None:
+    def __init__(self, device: Device, count: int) -> None:
+        tile = Tile.suiting(device, count)
         block = tile.per_thread * tile.threads
         self._count, self._threads = count, tile.threads
         self._blocks = -(-count // block)
@@ -58,14 +66,14 @@ class Tree:
     """Barnes-Hut, on a tree built afresh each time. See keys, moments, tree and walk.glsl."""
 
     def __init__(self, device: Device, count: int) -> None:
-        self._count = count
+        self._device, self._count = device, count
         self._sorter = Sorter(device, count)
         self._buffers = {
             "nodes": device.scratch(64 * count),
             "sorted_bodies": device.scratch(16 * count),
             "pyramid": device.scratch(64 * (count // (_FAN - 1) + 1)),
             "parties": device.scratch(8 * count),
-            "party_count": device.scratch(4),
+            "tally": device.scratch(8),
         }
 
     def pull(self, shader: Shader, system: dict[str, Any]) -> None:
@@ -82,7 +90,9 @@ class Tree:
             below, size, start = start, size // _FAN, start + size // _FAN
         shader.build_nodes((count,), **shared)
 
-        walkers = min(count // 18 + 256, count)  # a party has about 22 bodies
+        walkers = walkers_for(count)
         for first in range(0, walkers, _WALKERS_AT_ONCE):
             threads = min(walkers - first, _WALKERS_AT_ONCE) * _TEAM
             shader.walk((threads,), party_walkers=(first, walkers), **shared)
+        if self._device.is_software and self._buffers["tally"].read(np.int32)[1]:
+            Direct(self._device, count).pull(shader, system)  # whose loops are always short

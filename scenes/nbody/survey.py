@@ -13,6 +13,7 @@ from scenes.nbody.bodies import Bodies
 FEW = 32  # bodies, as in shaders/nbody/light.glsl
 _SAMPLE = 400
 _ASTRONOMICAL_MASS = 1e15
+_FAR_OFF = 1000  # sizes; there, float32 keeps four digits of the gaps between bodies
 _CONSTANTS = {"m, kg and s": 6.6743e-11, "km, kg and s": 6.6743e-20, "cm, g and s": 6.6743e-8}
 
 
@@ -28,7 +29,7 @@ def camera(bodies: Bodies) -> Settings:
     radius = min(max(radius, 1e-5 * abs(middle).max()), 1e29)
     index = bodies.shining()
     spread = np.quantile(abs(bodies.position[index] - middle), 0.75, axis=0) / radius
-    spread += 1e-6 * (bodies.velocity[index] != 0).any(axis=0)  # so that a line of bodies has a plane
+    spread += 1e-6 * bodies.velocity[index].any(axis=0)  # so that a line of bodies has a plane
     if spread[1] < 0.5 * min(spread[0], spread[2]):
         direction = 0.0, 0.8, 0.6
     else:
@@ -87,6 +88,9 @@ def physics(bodies: Bodies, chosen: Mapping[str, Any]) -> tuple[Settings, list[s
     softening = survey.softening()
     dt = survey.dt(chosen.get("gravity", gravity), chosen.get("softening", softening))
     trail = 1500 if len(bodies) <= FEW else 0
-    note = f"its units look like {units}, so gravity is {gravity:g}; set it if they are not"
-    warnings = [note] if units and "gravity" not in chosen else []
+    warnings = []
+    if units and "gravity" not in chosen:
+        warnings.append(f"its units look like {units}, so gravity is {gravity:g}; set it if not")
+    if abs(bodies.extent()[0]).max() > _FAR_OFF * bodies.size():
+        warnings.append("it is far from the origin for its size, which costs precision; centre it")
     return {"gravity": gravity, "softening": softening, "dt": dt, "trail": trail}, warnings

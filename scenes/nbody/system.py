@@ -15,7 +15,7 @@ from engine.scene import Arrays
 from engine.shader import Shader
 from scenes.nbody.bodies import FARTHEST, FASTEST, Bodies
 from scenes.nbody.params import Params
-from scenes.nbody.solvers import Direct, Tile, Tree
+from scenes.nbody.solvers import Direct, Tree
 
 # In the GPU's units. The size leaves more room for outliers than for close pairs.
 _SIZE = 2.0**-8
@@ -47,7 +47,7 @@ def _caution(mass: Array) -> float:
 
     The two heaviest are left out, as a sun or two is no trouble. The power is from measurement.
     """
-    rest = np.sort(mass)[:-2].astype(np.float64)
+    rest = np.sort(mass)[:-2]
     counting = rest.sum() ** 2 / (rest @ rest) if rest.any() else 1
     return float(np.clip((counting / 1e5) ** 0.09, 0.5, 1))
 
@@ -55,7 +55,8 @@ def _caution(mass: Array) -> float:
 class System:
     def __init__(self, device: Device, bodies: Bodies, size: float, params: Params) -> None:
         self.device, self.count = device, len(bodies)
-        self.mass = bodies.mass.astype(np.float32)
+        # A galaxy's mass in kilograms is too much for a float32.
+        self.mass = bodies.mass.astype(np.float32 if bodies.mass.max() < 1e38 else np.float64)
         self.length_unit = _power_of_two_above(size / _SIZE)
         self.mass_unit = _power_of_two_above(self.mass.sum(dtype=np.float64))
         if abs(bodies.position).max() > _EDGE * self.length_unit:
@@ -71,8 +72,7 @@ class System:
             "pulls": device.scratch(16 * self.count),
         }
         self._totals = device.scratch(32 * _SUM_GROUPS)
-        self._caution = _caution(self.mass)
-        self.tile = Tile.suiting(device, self.count)
+        self._caution = _caution(bodies.mass)
         self.solver: Direct | Tree | None = None
         self.follow(params)
 
@@ -83,7 +83,7 @@ class System:
             if not isinstance(self.solver, Tree):
                 self.solver = Tree(self.device, self.count)
         elif not isinstance(self.solver, Direct):
-            self.solver = Direct(self.device, self.count, self.tile)
+            self.solver = Direct(self.device, self.count)
         length = self.length_unit
         self._potential_unit = params.gravity * self.mass_unit / length
         self.resources |= {

@@ -17,12 +17,12 @@ uniform float opening;
 
 layout(std430) buffer Nodes { Node nodes[]; };
 layout(std430) buffer Parties { ivec2 parties[]; }; // first and last bodies, in any order
-layout(std430) buffer PartyCount { int party_count[]; };
+layout(std430) buffer Tally { int tally[]; }; // of the parties, and of walks that were cut short
 
 #pragma kernel line_up(256)
 void line_up() {
     int place = int(gl_GlobalInvocationID.x);
-    if (place == 0) party_count[0] = 0;
+    if (place < 2) tally[place] = 0;
     if (place < count) sorted_bodies[place] = bodies[order[place]];
 }
 
@@ -46,8 +46,17 @@ bool fits_a_team(int first, int last) {
 
 void offer_party(int first, int last) {
     if (!fits_a_team(first, last)) return;
-    int party = atomicAdd(party_count[0], 1);
+    int party = atomicAdd(tally[0], 1);
     parties[party] = ivec2(first, last);
+}
+
+// In a sheet, small nodes pull as hard as large ones and their errors add up, so flat nodes get a
+// narrower angle. Roundness is 1 for a ball and 0 for a sheet; a few bodies are flat by chance.
+float opening_for(Moments run, int members) {
+    float trace = max(dot(run.squares, vec3(1.0 / 3.0)), 1e-37);
+    vec3 s = run.squares / trace, p = run.products / trace;
+    float roundness = s.x * s.y * s.z + 2.0 * p.x * p.y * p.z - dot(s, p.yzx * p.yzx);
+    return opening * min(0.33 + 2.5 * roundness + 1.0 / float(members), 1.0);
 }
 
 #pragma kernel build_nodes(128)
@@ -63,7 +72,8 @@ void build_nodes() {
     int first = min(node, end), last = max(node, end);
 
     Moments run = moments_between(first, last);
-    vec3 corner = max(run.high - run.centre.xyz, run.centre.xyz - run.low) / opening;
+    vec3 corner = max(run.high - run.centre.xyz, run.centre.xyz - run.low);
+    corner /= opening_for(run, last - first + 1);
     nodes[node] = Node(run.centre, vec4(3.0 * run.squares, dot(run.squares, vec3(1.5))),
                        vec4(3.0 * run.products, dot(corner, corner)), ivec4(first, last, split, 0));
 

@@ -125,9 +125,17 @@ void walk_for(ivec2 party) {
     if (party.x + lane <= party.y) pulls[order[own]] = vec4(pull.xyz, 0.5 * pull.w);
 }
 
+// llvmpipe allows a thread 65,535 turns of its loops, and after that ends each one early.
+bool loops_still_run() {
+    int bits = 0;
+    for (int left = count; left > 0; left >>= 8) bits += 8;
+    return bits > findMSB(count);
+}
+
 // Only the GPU knows how many parties there are, so a team may have none, or several.
 #pragma kernel walk(32)
 void walk() {
     int party = party_walkers.x + int(gl_WorkGroupID.x);
-    for (; party < party_count[0]; party += party_walkers.y) walk_for(parties[party]);
+    for (; party < tally[0]; party += party_walkers.y) walk_for(parties[party]);
+    if (!loops_still_run()) atomicAdd(tally[1], 1);
 }
