@@ -48,11 +48,12 @@ class NBody(ParticleScene):
         p = self.params
         if arrays:
             bodies = Bodies.checked(arrays)
+            size = bodies.size()
         else:
-            random = np.random.default_rng(self.seed)
-            bodies = RECIPES[p.system].build(random, p.bodies, min(p.softening, 1e3))
+            recipe, random = RECIPES[p.system], np.random.default_rng(self.seed)
+            bodies = recipe.build(random, p.bodies, min(p.softening, 1e3))
             bodies = replace(bodies, velocity=bodies.velocity * math.sqrt(p.gravity))
-        size = bodies.size()
+            size = recipe.size or bodies.size()
         speed = bodies.typical_speed() or 0.5 * math.sqrt(p.gravity * bodies.mass.sum() / size)
         scales = np.clip((size, speed or 1), 1e-30, 1e30)
         self._scales = shaped(arrays, "scales", (2,), (1e-30, 1e30), scales)

@@ -20,11 +20,12 @@ SPHERES = {
 }
 DISCS = {
     Population.DISC: Disc(mass=0.8, radius=1.1, height=0.1, toomre_q=1.25),
-    Population.YOUNG: Disc(mass=0.2, radius=1.5, height=0.04, toomre_q=0.5, hole=0.9),
+    Population.YOUNG: Disc(mass=0.2, radius=1.9, height=0.04, toomre_q=0.5, hole=0.9),
 }
 _SHARES = {Population.BULGE: 0.08, Population.HALO: 0.28, Population.YOUNG: 0.32}  # of the count
-_RIPPLES = {Population.DISC: 0.1, Population.YOUNG: 0.35}  # radians
-_WINDING = 2.6  # the cotangent of the ripple's pitch
+_RIPPLING = {Population.DISC: 0.45, Population.YOUNG: 1.0}
+# Each ripple's arms, its relative change in density, and the cotangent of its pitch.
+_RIPPLES = (2, 0.5, 2.8), (3, 0.2, 2.0), (5, 0.2, 2.4), (8, 0.25, 1.4), (13, 0.25, 0.9)
 
 
 def _alike(position: Array, velocity: Array, mass: float, population: Population) -> Bodies:
@@ -51,8 +52,10 @@ def galaxy(random: Random, count: int, softening: float) -> Bodies:
     parts = []
     for population, disc in DISCS.items():
         (radius, height, angle), (out, up, along) = disc.sample(random, counts[population], well)
-        # A trailing ripple, which moves no mass in or out, is a seed for two arms.
-        angle -= _RIPPLES[population] * np.sin(2 * (angle + _WINDING * np.log(radius + 0.3)))
+        # Trailing ripples, which move no mass in or out, are seeds for two arms and their spurs.
+        for arms, strength, winding in _RIPPLES:
+            phase = arms * (angle + winding * np.log(radius + 0.3))
+            angle -= _RIPPLING[population] * strength / arms * np.sin(phase)
         cos, sin = np.cos(angle), np.sin(angle)
         position = np.column_stack([radius * cos, height, -radius * sin])
         velocity = np.column_stack([out * cos - along * sin, up, -out * sin - along * cos])
@@ -97,6 +100,7 @@ class Recipe:
     dt: float
     showcase_steps: int
     trail: int = 0
+    size: float = 0.0  # to draw it by, if its bodies' median distance would mislead
 
     def physics(self, count: int, gravity: float) -> Settings:
         softening = self.softening * (262_144 / max(count, 1000)) ** 0.25
@@ -105,8 +109,8 @@ class Recipe:
 
 
 RECIPES: Mapping[str, Recipe] = {
-    "galaxy": Recipe(galaxy, (0, 9.5, 9), 0.03, 0.02, 400),
-    "collision": Recipe(collision, (0, 32, 20), 0.04, 0.04, 600),
-    "plummer": Recipe(plummer, (0, 2, 8), 0.015, 0.02, 50),
+    "galaxy": Recipe(galaxy, (0, 10.8, 8.2), 0.03, 0.02, 400),
+    "collision": Recipe(collision, (0, 27, 17), 0.04, 0.04, 600, size=3.4),
+    "plummer": Recipe(plummer, (0, 2, 7), 0.015, 0.02, 50),
     "figure-eight": Recipe(figure_eight, (0, 0, 2.6), 0.0, 0.004, 1700, trail=700),
 }

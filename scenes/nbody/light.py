@@ -1,6 +1,5 @@
 """How brightly each body shines. See shaders/nbody/light.glsl."""
 
-import math
 from typing import Any
 
 import numpy as np
@@ -11,11 +10,11 @@ from scenes.nbody.bodies import Bodies, Population
 
 # Each population's whole flux, in squares of the system's size.
 _FLUXES = {
-    Population.STAR: 1.0,
+    Population.STAR: 1.5,
     Population.BULGE: 0.5,
-    Population.DISC: 0.9,
-    Population.YOUNG: 0.7,
-    Population.HALO: 0.1,
+    Population.DISC: 1.1,
+    Population.YOUNG: 1.35,
+    Population.HALO: 0.25,
 }
 
 
@@ -32,12 +31,12 @@ class Light:
     def __init__(self, device: Device, bodies: Bodies, size: float) -> None:
         """`size` is in the GPU's units."""
         young = int(np.count_nonzero(bodies.population == Population.YOUNG))
-        self._slots = max(256, 1 << (8 * young).bit_length()) if young else 0
+        self._slots = max(1 << 14, 1 << (8 * young).bit_length()) if young else 0
         traits = np.column_stack([bodies.population, _shares(bodies)]).astype(np.float32)
         self._resources = {
             "traits": device.buffer_of(traits),
             "size": size,
-            "spacing": 3 / math.sqrt(len(bodies)),
+            "spacing": min(0.47 * len(bodies) ** -0.35, 0.03),
             "crowds": device.scratch(4 * max(self._slots, 1)),
             "crowd_slots": self._slots,
             "crowd_cell": size * 1.5 * max(young, 1) ** -0.25,

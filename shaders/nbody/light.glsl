@@ -2,7 +2,7 @@
 // light. Its share of the whole is 1/count or so, which keeps brightness the same at any count.
 //
 // Young stars stand for a galaxy's gas too. Where they are more crowded than their surroundings,
-// as in a spiral arm, they carry dust, and a little downstream they shine blue, with pink nebulae.
+// as in a spiral arm, they shine brighter, with pink nebulae, and have dust a little upstream.
 // Dust of optical depth τ that is mixed with the stars lets (1 − e^−τ)/τ of their light out.
 #include "lib/colour.glsl"
 #include "lib/glows.glsl"
@@ -11,13 +11,19 @@
 
 uniform float size; // of the system: the median distance from its middle
 uniform float typical_speed;
-uniform float spacing; // between neighbours in the picture, roughly, in sizes
+uniform float spacing; // in sizes; it shrinks with the gaps between neighbours in the picture
 
 layout(rgba32f) writeonly uniform image2D picture;
 
 const vec3 SKY = vec3(0.0016, 0.002, 0.0036);
 const vec3 REDDENING = vec3(0.72, 1.0, 1.35); // optical depths, relative to green
 const int FEW = 32;
+const float SEEDS = 200.0;
+const float POINT = 0.0012; // a star's radius, in sizes
+const float CLUSTERS = 11000.0; // how many there would be if all bodies were young, as is the next
+const float WISPS = 55000.0; // of dust
+const uint DABS = 5u; // in a wisp
+const uint GLOWS = 3u + DABS; // at most, to a body
 
 vec3 speed_colour(float speed) {
     float t = 0.5 + 0.42 * log2(max(speed / typical_speed, 1e-3));
@@ -35,9 +41,9 @@ vec3 colour_of(int body) {
     uint state = random_state(1u, ivec2(body, 0));
     float luck = random_float(state);
     if (population == BULGE) return star_colour(0.12 + 0.2 * luck);
-    if (population == DISC) return star_colour(0.2 + 0.45 * luck);
-    if (population == YOUNG) return mix(hex(0x6f9dff), hex(0xb4d0ff), luck);
-    if (population == HALO) return hex(0x7a6cff);
+    if (population == DISC) return star_colour(0.15 + 0.42 * luck);
+    if (population == YOUNG) return mix(hex(0x62a0ff), hex(0xb0d8ff), luck);
+    if (population == HALO) return star_colour(0.3 + 0.9 * luck);
     if (count > FEW) return star_colour(luck);
     float hue = 0.08 + 0.381966 * float(body); // by the golden angle, so that all differ
     return 0.56 + 0.44 * cos(6.2831853 * (hue - vec3(0.0, 0.3, 0.6)));
@@ -53,22 +59,43 @@ float brilliance(float luck) {
     return 0.25 * pow(1.0 - luck * 0.9999, -0.78);
 }
 
-// `crowded` and `upstream` are as `crowding_at` gives them.
-void shine_young(int body, vec3 colour, float flux, inout uint state) {
-    vec3 position = bodies[body].xyz, velocity = velocities[body].xyz / typical_speed;
-    float here = crowding_at(position), upstream = crowding_at(position - 0.09 * size * velocity);
-    float lit = smoothstep(0.9, 1.9, upstream), dusty = smoothstep(0.9, 1.9, here);
-    float luck = random_float(state), radius = size * spacing;
-    uint id = 4u * uint(body);
-    vec3 light = colour * flux * (0.35 + 2.0 * lit);
-    splat(position, 2.5 * radius, vec4(0.7 * light, 0.0), id);
-    splat(position, 0.0012 * size, vec4(0.3 * light * brilliance(luck), 0.0), id + 1u);
-    splat(position, 1.2 * radius, vec4(0.0, 0.0, 0.0, param_dust * flux * 14.0 * dusty), id + 2u);
-    luck = random_float(state);
-    float nebulae = min(40.0 * spacing * spacing * 20.0, 0.3); // of the young stars
-    if (luck < nebulae && param_colour == COLOUR_POPULATION) {
-        vec3 glow = hex(0xff4f86) * flux * lit * dusty * 0.5 / nebulae;
-        splat(position, size * (0.003 + 0.006 * luck / nebulae), vec4(glow, 0.0), id + 3u);
+// Shares a body's light between a point and a glow that is `width` spacings wide.
+void shine_star(int body, vec3 light, float width, float in_point, inout uint state) {
+    vec3 position = bodies[body].xyz, point = light * in_point * brilliance(random_float(state));
+    uint id = GLOWS * uint(body);
+    splat(position, size * width * spacing, vec4(light * (1.0 - in_point), 0.0), id);
+    splat(position, size * POINT, vec4(point, 0.0), id + 1u);
+}
+
+// One of a few bodies is a disc, made of dabs set out as a sunflower's seeds are.
+void shine_sun(int body, vec3 light) {
+    float radius = 0.05 * size * sqrt(traits[body].y);
+    for (float seed = 0.5; seed < SEEDS; seed++) {
+        float angle = 2.3999632 * seed;
+        vec3 offset = eye_frame * vec3(cos(angle), sin(angle), 0.0) * sqrt(seed / SEEDS);
+        splat(bodies[body].xyz + radius * offset, 0.1 * radius, vec4(light / SEEDS, 0.0), uint(seed));
+    }
+}
+
+// Some are whole clusters, and some of those light up the gas around them.
+void shine_cluster(int body, float flux, inout uint state) {
+    float odds = min(CLUSTERS / float(count), 0.3), rank = random_float(state) / odds;
+    if (rank >= 1.0 || param_colour != COLOUR_POPULATION) return;
+    vec3 colour = random_float(state) < 0.4 ? 1.8 * hex(0xff5078) : hex(0x9cc4ff);
+    vec3 light = colour * flux / odds * brilliance(0.97 * (1.0 - rank));
+    float radius = size * mix(0.008, 0.003, sqrt(rank));
+    splat(bodies[body].xyz, radius, vec4(light, 0.0), GLOWS * uint(body) + 2u);
+}
+
+void trail_dust(int body, float amount, inout uint state) {
+    float odds = min(WISPS / float(count), 1.0);
+    if (random_float(state) >= odds) return;
+    vec3 velocity = velocities[body].xyz / typical_speed;
+    vec3 back = -size * velocity / max(length(velocity), 1.0);
+    vec4 depth = vec4(0.0, 0.0, 0.0, amount / (odds * float(DABS)));
+    for (uint dab = 0u; dab < DABS; dab++) {
+        vec3 place = bodies[body].xyz + back * (0.1 + 2.0 * spacing * float(dab));
+        splat(place, size * 1.1 * spacing, depth, GLOWS * uint(body) + 3u + dab);
     }
 }
 
@@ -76,21 +103,25 @@ void shine_young(int body, vec3 colour, float flux, inout uint state) {
 void shine() {
     int body = int(gl_GlobalInvocationID.x);
     if (body >= count) return;
-    vec3 position = bodies[body].xyz, colour = colour_of(body), light = colour * flux_of(body);
+    float flux = flux_of(body);
+    vec3 light = colour_of(body) * flux;
     int population = int(traits[body].x);
-    uint id = 4u * uint(body), state = random_state(2u, ivec2(body, 0));
-    if (population == YOUNG) {
-        shine_young(body, colour, flux_of(body), state);
-    } else if (population == HALO) {
-        splat(position, size * min(30.0 * spacing, 0.4), vec4(light, 0.0), id);
-    } else if (population == STAR) {
-        splat(position, size * 0.1 * spacing, vec4(0.5 * light, 0.0), id);
-        splat(position, size * min(6.0 * spacing, 0.1), vec4(0.5 * light, 0.0), id + 1u);
-    } else {
-        float luck = random_float(state), width = population == BULGE ? 2.0 : 5.0;
-        splat(position, size * spacing * width, vec4(0.93 * light, 0.0), id);
-        splat(position, 0.0012 * size, vec4(0.07 * light * brilliance(luck), 0.0), id + 1u);
+    uint state = random_state(2u, ivec2(body, 0));
+    if (count <= FEW) {
+        shine_sun(body, light);
+        return;
     }
+    if (population == YOUNG) {
+        float crowding = crowding_at(bodies[body].xyz);
+        light *= 0.55 + 1.1 * smoothstep(0.8, 1.9, crowding);
+        shine_cluster(body, 0.8 * flux * smoothstep(1.1, 2.2, crowding), state);
+        trail_dust(body, 10.0 * param_dust * flux * smoothstep(0.75, 1.9, crowding), state);
+    }
+    vec2 look = population == STAR ? vec2(6.0, 0.7)
+        : population == BULGE ? vec2(4.0, 0.07)
+        : population == DISC ? vec2(11.0, 0.07)
+        : population == YOUNG ? vec2(9.0, 0.35) : vec2(30.0, 0.3);
+    shine_star(body, light, look.x, look.y, state);
 }
 
 #pragma kernel compose(32, 8)

@@ -46,7 +46,7 @@ void shine_trails() {
     float radius = size * (count > FEW ? 0.0015 : 0.004);
     float dabs = clamp(ceil(length(chord) / (1.5 * radius)), 1.0, MOST_DABS);
     vec3 light = colour_of(body) * flux_of(body) * (float(count) / float(ring.x));
-    light *= 1.5 * steps / (longest * dabs);
+    light *= 0.6 * steps / (longest * dabs);
     for (float dab = 0.5; dab < dabs; dab++) {
         float t = dab / dabs, fade = max(1.0 - mix(b.w, c.w, t) / longest, 0.0);
         vec3 position = b.xyz + t * (chord + (1.0 - t) * mix(leaving, -arriving, t));
