@@ -58,7 +58,6 @@ def parse_bodies(data: bytes, most: int) -> tuple[dict[str, NDArray[Any]], list[
         raise UserError("it has no rows of numbers")
     if len(rows) > most:
         raise UserError(f"it has {len(rows):,} bodies, and the limit is {most:,}")
-
     if _SUMMARY.match(rows[last := max(rows)]):
         raise UserError(f"line {last}: it looks like a row of totals, not a body; remove it")
 

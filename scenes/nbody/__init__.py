@@ -56,13 +56,14 @@ class NBody(ParticleScene):
             size = recipe.size or bodies.size()
         speed = bodies.typical_speed() or 0.5 * math.sqrt(p.gravity * bodies.mass.sum() / size)
         scales = np.clip((size, speed or 1), 1e-30, 1e30)
-        self._scales = shaped(arrays, "scales", (2,), (1e-30, 1e30), scales)
+        self._scales = shaped(arrays, "scales", (2,), (1e-30, 1e30), scales).tolist()
         self._population = bodies.population
-        size = float(self._scales[0])
+        size = self._scales[0]
         self.system = System(self.device, bodies, size, p)
         self._light = Light(self.device, bodies, size / self.system.length_unit)
         self._trails = Trails(self.system, arrays)
         self._ledger = Ledger()
+        self.shader.prefetch()
 
     def defines(self) -> Defines:
         return Tile.suiting(self.device, self.system.count).defines()
@@ -87,13 +88,15 @@ class NBody(ParticleScene):
         view = self.view(target.size)
         view["eye"] = tuple(each / self.system.length_unit for each in view["eye"])
         given = view | self.system.resources | self.splatter.begin(target.size, self.system.count)
-        given["typical_speed"] = float(self._scales[1])
+        # A few bodies are markers, as large on the screen at any zoom.
+        size = 0.2 * self.orbit.distance if self.system.count <= survey.FEW else self._scales[0]
+        given |= {"size": size / self.system.length_unit, "typical_speed": self._scales[1]}
         resources = self._light.shine(self.shader, given)
         self._trails.shine(self.shader, self.steps, resources)
         self.shader.compose(target.size, picture=target, **self.splatter.develop())
 
     def state(self) -> Arrays:
-        extras = {"population": self._population, "scales": self._scales}
+        extras = {"population": self._population, "scales": np.array(self._scales)}
         return {**self.system.read(), **extras, **self._trails.state()}
 
     def readouts(self) -> Mapping[str, str]:
@@ -115,7 +118,7 @@ class NBody(ParticleScene):
         return {
             **super().useful_limits(),
             "gravity": (0, 3 * suggested["gravity"]),
-            "softening": (0, 0.25 * float(self._scales[0])),
+            "softening": (0, 0.25 * self._scales[0]),
             "dt": (suggested["dt"] / 20, suggested["dt"] * 5),
             "trail": (0, 4 * suggested["trail"] or 300),
         }

@@ -18,6 +18,11 @@ def _midpoints(count: int) -> Array:
     return (np.arange(count) + 0.5) / count
 
 
+def _radii(shells: Array, quantiles: Array) -> Array:
+    """Within which these shares of the mass lie."""
+    return np.asarray(np.interp(quantiles, np.append(0, np.cumsum(shells)) / shells.sum(), _EDGES))
+
+
 def directions(random: np.random.Generator, count: int) -> Array:
     vectors = random.standard_normal((count, 3))
     return np.asarray(vectors / np.linalg.norm(vectors, axis=1, keepdims=True))
@@ -49,10 +54,9 @@ class Sphere:
 
     def sample(self, random: np.random.Generator, count: int, depth: Array) -> tuple[Array, Array]:
         """Positions, and velocities by Eddington's formula, in a well of this depth at RADII."""
-        enclosed = np.append(0, np.cumsum(self.shells())) / self.mass
-        radius = np.interp(random.random(count), enclosed, _EDGES)
+        radius = _radii(self.shells(), random.random(count))
 
-        # f(E) ∝ ∫ (d²ρ/dΨ²) / √(E − Ψ) dΨ, where Ψ is the depth and E = Ψ − v²/2.
+        # f(E) ∝ ∫ (d²density/dΨ²) / √(E - Ψ) dΨ, where Ψ is the depth and E = Ψ - v²/2.
         slope = np.diff(self.density()) / np.minimum(np.diff(depth), -1e-14 * depth[0])
         middles = (depth[1:] + depth[:-1]) / 2
         bend = np.diff(slope) / np.minimum(np.diff(middles), -1e-14 * depth[0])
@@ -76,7 +80,7 @@ class Sphere:
 
 @dataclass(frozen=True)
 class Disc:
-    """In the xz-plane, with density ∝ exp(−R/radius)·sech²(y/height), less a central hole."""
+    """In the xz-plane, with density ∝ exp(-R/radius)·sech²(y/height), less a central hole."""
 
     mass: float
     radius: float
@@ -96,9 +100,6 @@ class Disc:
     def surface_density(self, radius: Array) -> Array:
         total = 2 * np.pi * (self._profile(RADII) * RADII) @ np.diff(_EDGES)
         return np.asarray(self.mass * self._profile(radius) / total)
-
-    def radii(self, quantiles: Array) -> Array:
-        return np.interp(quantiles, np.append(0, np.cumsum(self.shells())) / self.mass, _EDGES)
 
     def heights(self, quantiles: Array) -> Array:
         return np.asarray(self.height * np.arctanh(0.9999 * (2 * quantiles - 1)))
@@ -130,7 +131,7 @@ class Disc:
         radial = np.minimum((3.36 * self.toomre_q * surface) ** 2 / epicyclic, 0.2 * circular)
         lag = radial * (flattening - 1 - log_slope(self._profile(grid) * radial))
 
-        radius = self.radii(random.random(count))
+        radius = _radii(self.shells(), random.random(count))
         place = radius, self.heights(random.random(count)), random.uniform(0, 2 * np.pi, count)
         spreads = [np.interp(radius, grid, v) for v in (radial, vertical, radial * flattening)]
         velocity = np.sqrt(spreads) * random.standard_normal((3, count))
@@ -161,7 +162,7 @@ class Well:
 
         def virial(wider: float, higher: float) -> Array:
             fall = (depth(1 / wider, 1 / higher) - depth(wider, higher)).mean(axis=-1)
-            return np.maximum(fall / (2 * np.log(wider * higher)), 1e-20)
+            return np.asarray(np.maximum(fall / (2 * np.log(wider * higher)), 1e-20))
 
         return virial(1.05, 1), virial(1, 1.2)
 
@@ -170,4 +171,4 @@ class Well:
         grid, sines = np.geomspace(0.05, 30, 16), _midpoints(6)
         across, up = self.virials(np.outer(grid, np.sqrt(1 - sines**2)), np.outer(grid, sines))
         share = np.interp(np.linalg.norm(position, axis=1), grid, up / (across + up))
-        return np.sqrt(1.5 * np.column_stack([1 - share, 2 * share, 1 - share]))
+        return np.asarray(np.sqrt(1.5 * np.column_stack([1 - share, 2 * share, 1 - share])))

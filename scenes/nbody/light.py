@@ -31,11 +31,10 @@ class Light:
     def __init__(self, device: Device, bodies: Bodies, size: float) -> None:
         """`size` is in the GPU's units."""
         young = int(np.count_nonzero(bodies.population == Population.YOUNG))
-        self._slots = max(1 << 14, 1 << (8 * young).bit_length()) if young else 0
+        self._slots = 1 << min(max((8 * young).bit_length(), 14), 23) if young else 0
         traits = np.column_stack([bodies.population, _shares(bodies)]).astype(np.float32)
         self._resources = {
             "traits": device.buffer_of(traits),
-            "size": size,
             "spacing": min(0.47 * len(bodies) ** -0.35, 0.03),
             "crowds": device.scratch(4 * max(self._slots, 1)),
             "crowd_slots": self._slots,

@@ -44,5 +44,5 @@ class Params(ParticleParams):
     )  # fmt: skip
     dust: float = param(1.0, "How much light a galaxy's dust stops", group="Look", limits=(0, 4))
     halo: float = param(
-        1.0, "How brightly dark matter is shown", group="Look", limits=(0, 30), logarithmic=True
+        1.0, "How brightly a galaxy's halo is shown", group="Look", limits=(0, 30), logarithmic=True
     )

@@ -2,12 +2,14 @@
 
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
+from dataclasses import replace
 from functools import partial
 from typing import Any
 
 import numpy as np
 
 from engine.device import Array
+from engine.params import Settings
 from engine.scene import Arrays, Workload
 from scenes.nbody import library
 from scenes.nbody.bodies import Bodies
@@ -82,17 +84,17 @@ def _built(
     return {name: arrays[name].astype(np.float32) for name in ("position", "velocity", "mass")}
 
 
-def _workload(name: str, solver: str, arrays: Any, count: int, *peer: Any) -> Workload:
-    settings = {"solver": solver, "gravity": 1.0, "softening": 0.01, "dt": 0.01}
+def _workload(solver: str, name: str, arrays: Any, count: int) -> Workload:
+    settings: Settings = {"solver": solver, "gravity": 1.0, "softening": 0.01, "dt": 0.01}
     is_right = partial(_is_right, 1e-2 if solver == "tree" else 1e-4)
     return Workload(
-        f"{solver}, {name}", 0, settings, arrays, is_right, *peer, count=count, checked_steps=1
+        f"{solver}, {name}", 0, settings, arrays, is_right, count=count, checked_steps=1
     )
 
 
 WORKLOADS = [
-    _workload("cube", "direct", _cube, 131_072, "LuisaCompute", 1.3e12),
-    _workload("cube", "direct", _cube, 77_777),
-    _workload("Plummer sphere", "tree", partial(_built, library.plummer), 1 << 20),
-    _workload("galaxy", "tree", partial(_built, library.galaxy), 300_007),
+    replace(_workload("direct", "cube", _cube, 131_072), peer="LuisaCompute", peer_rate=1.3e12),
+    _workload("direct", "cube", _cube, 77_777),
+    _workload("tree", "Plummer sphere", partial(_built, library.plummer), 1 << 20),
+    _workload("tree", "galaxy", partial(_built, library.galaxy), 300_007),
 ]

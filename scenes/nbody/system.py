@@ -56,7 +56,9 @@ class System:
     def __init__(self, device: Device, bodies: Bodies, size: float, params: Params) -> None:
         self.device, self.count = device, len(bodies)
         # A galaxy's mass in kilograms is too much for a float32.
-        self.mass = bodies.mass.astype(np.float32 if bodies.mass.max() < 1e38 else np.float64)
+        self.mass: Array = bodies.mass.astype(
+            np.float32 if bodies.mass.max() < 1e38 else np.float64
+        )
         self.length_unit = _power_of_two_above(size / _SIZE)
         self.mass_unit = _power_of_two_above(self.mass.sum(dtype=np.float64))
         if abs(bodies.position).max() > _EDGE * self.length_unit:
