@@ -63,17 +63,46 @@ void sum_nodes(int listed, vec3 position, inout vec4 pull) {
 }
 
 Node node_or_body(int entry) {
-    if (entry >= 0) return nodes[entry];
-    return Node(sorted_bodies[~entry], vec4(0.0), vec4(0.0), ivec4(~entry));
+    Node node = Node(vec4(0.0), vec4(0.0), vec4(0.0), ivec4(~entry));
+    if (entry >= 0) node = nodes[entry];
+    else node.centre = sorted_bodies[~entry];
+    return node;
 }
 
 int verdict_on(Node node, ivec2 party, vec3 low, vec3 high) {
-    if (node.centre.w == 0.0 || node.run.xy == party) return NOTHING;
-    if (node.run.x <= party.x && party.y <= node.run.y) return OPEN;
-    if (node.products.w == 0.0) return LONE_BODY; // or many at one point
     vec3 gap = clamp(node.centre.xyz, low, high) - node.centre.xyz;
     bool is_pair = node.run.y - node.run.x == 1; // two bodies cost less than one node
-    return is_pair || dot(gap, gap) <= node.products.w ? OPEN : FAR_NODE;
+    int verdict = is_pair || dot(gap, gap) <= node.products.w ? OPEN : FAR_NODE;
+    if (node.products.w == 0.0) verdict = LONE_BODY; // or many at one point
+    if (node.run.x <= party.x && party.y <= node.run.y) verdict = OPEN;
+    return node.centre.w == 0.0 || node.run.xy == party ? NOTHING : verdict;
+}
+
+// Judges what is on top of the stack. Gives the new lengths of the stack and the two lists.
+ivec3 judge(ivec3 lengths, ivec2 party, vec3 low, vec3 high) {
+    // A nearly full stack goes one node at a time, and so grows by at most the tree's depth.
+    int taken = clamp(STACK - DEEPEST - lengths.x, 1, min(lengths.x, TEAM));
+    int lane = lane_in_team(), kept = lengths.x - taken;
+    barrier();
+    Node node = node_or_body(stack[kept + min(lane, taken - 1)]);
+    int verdict = verdict_on(node, party, low, high);
+    if (lane >= taken) verdict = NOTHING;
+    uvec3 lanes = lanes_by_choice(verdict);
+    barrier();
+    if (verdict == OPEN) {
+        int at = kept + 2 * rank_among(lanes[OPEN]), split = node.run.z;
+        stack[at] = split == node.run.x ? ~split : split;
+        stack[at + 1] = split + 1 == node.run.y ? ~(split + 1) : split + 1;
+    }
+    if (verdict == FAR_NODE) {
+        int at = 3 * (lengths.y + rank_among(lanes[FAR_NODE]));
+        listed_nodes[at] = node.centre;
+        listed_nodes[at + 1] = node.squares;
+        listed_nodes[at + 2] = node.products;
+    }
+    if (verdict == LONE_BODY) listed_bodies[lengths.z + rank_among(lanes[LONE_BODY])] = node.centre;
+    return ivec3(kept + 2 * bitCount(lanes[OPEN]), lengths.y + bitCount(lanes[FAR_NODE]),
+                 lengths.z + bitCount(lanes[LONE_BODY]));
 }
 
 void walk_for(ivec2 party) {
@@ -87,40 +116,15 @@ void walk_for(ivec2 party) {
         if (other != own) pull += pull_of_body(body, position);
     }
 
-    int stacked = 1, far_nodes = 0, lone_bodies = 0;
     if (lane == 0) stack[0] = 0;
-    while (stacked > 0) {
-        barrier();
-        // A nearly full stack goes one node at a time, and so grows by at most the tree's depth.
-        int taken = clamp(STACK - DEEPEST - stacked, 1, min(stacked, TEAM));
-        stacked -= taken;
-        Node node = node_or_body(stack[stacked + min(lane, taken - 1)]);
-        int verdict = lane < taken ? verdict_on(node, party, low, high) : NOTHING;
-        uvec3 lanes = lanes_by_choice(verdict);
-        barrier();
-        if (verdict == OPEN) {
-            int at = stacked + 2 * rank_among(lanes[OPEN]), split = node.run.z;
-            stack[at] = split == node.run.x ? ~split : split;
-            stack[at + 1] = split + 1 == node.run.y ? ~(split + 1) : split + 1;
-        } else if (verdict == FAR_NODE) {
-            int at = 3 * (far_nodes + rank_among(lanes[FAR_NODE]));
-            listed_nodes[at] = node.centre;
-            listed_nodes[at + 1] = node.squares;
-            listed_nodes[at + 2] = node.products;
-        } else if (verdict == LONE_BODY) {
-            listed_bodies[lone_bodies + rank_among(lanes[LONE_BODY])] = node.centre;
+    ivec3 lengths = ivec3(1, 0, 0);
+    while (lengths.x > 0) {
+        while (lengths.x > 0 && max(lengths.y, lengths.z) <= TEAM) {
+            lengths = judge(lengths, party, low, high);
         }
-        stacked += 2 * bitCount(lanes[OPEN]);
-        far_nodes += bitCount(lanes[FAR_NODE]);
-        lone_bodies += bitCount(lanes[LONE_BODY]);
-        if (far_nodes > TEAM || stacked == 0) {
-            sum_nodes(far_nodes, position, pull);
-            far_nodes = 0;
-        }
-        if (lone_bodies > TEAM || stacked == 0) {
-            sum_bodies(lone_bodies, position, pull);
-            lone_bodies = 0;
-        }
+        sum_nodes(lengths.y, position, pull);
+        sum_bodies(lengths.z, position, pull);
+        lengths = ivec3(lengths.x, 0, 0);
     }
     if (party.x + lane <= party.y) pulls[order[own]] = vec4(pull.xyz, 0.5 * pull.w);
 }
