@@ -73,7 +73,8 @@ void shine_sun(int body, vec3 light) {
     for (float seed = 0.5; seed < SEEDS; seed++) {
         float angle = 2.3999632 * seed;
         vec3 offset = eye_frame * vec3(cos(angle), sin(angle), 0.0) * sqrt(seed / SEEDS);
-        splat(bodies[body].xyz + radius * offset, 0.1 * radius, vec4(light / SEEDS, 0.0), uint(seed));
+        splat(bodies[body].xyz + radius * offset, 0.1 * radius, vec4(light / SEEDS, 0.0),
+              uint(seed));
     }
 }
 
