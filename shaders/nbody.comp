@@ -6,6 +6,7 @@
 //
 // direct.glsl and walk.glsl are the two ways to find a.
 #include "lib/sums.glsl"
+#include "nbody/balance.glsl"
 #include "nbody/direct.glsl"
 #include "nbody/walk.glsl"
 #include "nbody/trails.glsl"

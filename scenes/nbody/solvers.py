@@ -9,7 +9,8 @@ from engine.glsl import Defines
 from engine.particles.sorting import Sorter
 from engine.shader import Shader
 
-_TEAM = 32  # threads; this and the next are as in the shaders
+SUM_GROUP = 256  # threads; this and the next two are as in the shaders
+_TEAM = 32
 _FAN = 8
 _KEY_BITS = 32, 30, 15
 # These keep each launch far inside a desktop GPU's watchdog, and the meetings' sums to 64 MiB.
@@ -74,6 +75,7 @@ class Tree:
             "pyramid": device.scratch(64 * (count // (_FAN - 1) + 1)),
             "parties": device.scratch(8 * count),
             "tally": device.scratch(8),
+            "imbalances": device.scratch(16 * SUM_GROUP),
         }
 
     def pull(self, shader: Shader, system: dict[str, Any]) -> None:
@@ -96,3 +98,7 @@ class Tree:
             shader.walk((threads,), party_walkers=(first, walkers), **shared)
         if self._device.is_software and self._buffers["tally"].read(np.int32)[1]:
             Direct(self._device, count).pull(shader, system)  # whose loops are always short
+
+        weighers = min(-(-count // SUM_GROUP), SUM_GROUP)
+        shader.weigh_pulls((weighers * SUM_GROUP,), weighers=weighers, **shared)
+        shader.balance_pulls((weighers * SUM_GROUP,), weighers=weighers, **shared)

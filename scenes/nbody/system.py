@@ -15,7 +15,7 @@ from engine.scene import Arrays
 from engine.shader import Shader
 from scenes.nbody.bodies import FARTHEST, FASTEST, Bodies
 from scenes.nbody.params import Params
-from scenes.nbody.solvers import Direct, Tree
+from scenes.nbody.solvers import SUM_GROUP, Direct, Tree
 
 # In the GPU's units. The size leaves more room for outliers than for close pairs.
 _SIZE = 2.0**-8
@@ -23,7 +23,7 @@ _LEAST_SOFTENING = 2.0**-40
 _EDGE = 2.0**60
 
 _LARGEST_FACTOR = 1e30
-_SUM_GROUP, _SUM_GROUPS = 256, 64
+_SUM_GROUPS = 64
 TREE_FROM, TREE_FROM_ON_SOFTWARE = 40_000, 14_000  # bodies, where it becomes the faster
 
 
@@ -113,7 +113,7 @@ class System:
         """Waits for the GPU. The potentials come with the pulls, so this is only a sum."""
         if not self._has_pulls:
             self._pull(shader)
-        shader.add_up((_SUM_GROUPS * _SUM_GROUP,), totals=self._totals, **self.resources)
+        shader.add_up((_SUM_GROUPS * SUM_GROUP,), totals=self._totals, **self.resources)
         sums = self._totals.read(np.float32).reshape(-1, 8).sum(axis=0, dtype=np.float64)
         sums *= self.mass_unit
         return Totals(sums[4], -sums[5] * self._potential_unit, sums[:3], sums[3])

@@ -58,8 +58,8 @@ def test_the_binary_has_keplers_period(launch, length, mass, gravity):
             assert abs(miss).max() < 2e-4 * abs(before[name]).max()
 
 
-@pytest.mark.parametrize(("solver", "slack"), [("direct", 1e-6), ("tree", 1e-4)])
-def test_momentum_is_kept_and_energy_is_bounded(launch, solver, slack):
+@pytest.mark.parametrize("solver", SOLVERS)
+def test_momentum_is_kept_and_energy_is_bounded(launch, solver):
     before = swarm(400)
     runner = launch("nbody", before, solver=solver, gravity=1, softening=0.1, dt=0.05)
     first, mass = totals(runner), before["mass"].astype(float)
@@ -73,7 +73,7 @@ def test_momentum_is_kept_and_energy_is_bounded(launch, solver, slack):
     assert len(energy) == 7
     assert energy[-1] == pytest.approx(totals(runner).energy / abs(first.energy) + 1, abs=1e-9)
     assert 0 < abs(energy).max() < 1e-3
-    assert 0 < momentum.max() < slack
+    assert 0 < momentum.max() < 1e-6
 
 
 @pytest.mark.parametrize("solver", SOLVERS)
