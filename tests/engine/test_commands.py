@@ -10,8 +10,10 @@ import numpy as np
 import OpenImageIO
 import pytest
 
+import scenes
 from engine.commands import bench
 from engine.formats import state
+from engine.scene import find_demos
 
 ROOT = Path(__file__).parents[2]
 SMALL = "--set", "grid=48", "--size", "64x36", "--steps", "20"
@@ -52,6 +54,17 @@ def test_a_bare_state_is_plain_water_and_sets_the_grid(cli):
     assert cli("render", "in.npz", "--steps", 900, "--state-out", "out.npz")[0] == 0
     u = np.load("out.npz")["u"]
     assert (u.shape, u.dtype, u.any()) == ((30, 50), np.float32, False)
+
+
+@pytest.mark.parametrize(
+    ("demo", "names"),
+    [("mpm", ["velocity"]), ("nbody", ["velocity", "mass"]), ("fire", ["temperature"])],
+)
+def test_bare_particles_open_in_the_demo_that_uses_them_all(cli, demo, names):
+    arrays = {name: np.ones((2, 3) if name == "velocity" else 2) for name in names}
+    np.savez("in.npz", position=[[0.4, 0.5, 0.5], [0.6, 0.5, 0.5]], **arrays)
+    assert cli("render", "in.npz", "--steps", 0, "--state-out", "out.npz")[0] == 0
+    assert json.loads(np.load("out.npz")["shaderarium"].item())["demo"] == demo
 
 
 def test_settings_override_a_preset_which_overrides_a_file(cli):
