@@ -34,8 +34,15 @@ def open_state(path: Path, demos: Demos) -> tuple[type[Scene], Start]:
             raise UserError(f"it is a state of {header.demo!r}, not of {' or '.join(demos)}")
         candidates = [demos[header.demo]] if header else list(demos.values())
         # One demo's arrays may be among another's, so of those that fit, the fullest wins.
-        candidates.sort(key=lambda demo: len(demo.state_names & arrays.keys()), reverse=True)
-        demo = min(candidates, key=lambda demo: len(demo.state_names - arrays.keys()))
+        demo = max(
+            candidates,
+            key=lambda demo: (
+                demo.state_names <= arrays.keys(),
+                len(demo.state_names & arrays.keys()),
+            ),
+        )
+        if len(candidates) > 1 and not demo.state_names & arrays.keys():
+            raise UserError(f"no demo's state has its arrays ({', '.join(arrays) or 'none'})")
         if missing := demo.state_names - arrays.keys():
             found = ", ".join(arrays) or "none"
             raise UserError(f"it has no array {min(missing)!r} for {demo.name} (it has: {found})")

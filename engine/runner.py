@@ -120,7 +120,10 @@ class Runner:
             self._restart({**self.params.settings(), **self.start.settings}, self.start)
 
     def _restart(self, chosen: Mapping[str, object], start: Start) -> None:
-        scene = self._begin(self.params, chosen, start, self.device)
+        # What the old start suggested goes with it.
+        lent = dict(self.start.suggested.items() & self.params.settings().items())
+        kept = self.params.updated({name: getattr(self._plain_defaults, name) for name in lent})
+        scene = self._begin(kept, chosen, start, self.device)
         scene.inherit_view(self.scene)
         self.scene = scene
 

@@ -240,6 +240,10 @@ class Scene(ABC):
         """Recent values of quantities, oldest first, for the panel. Read just after `readouts`."""
         return {}
 
+    def doubts(self) -> Sequence[str]:
+        """Signs that the run so far has gone wrong, for a user who has no panel to see them in."""
+        return ()
+
     def watched_passes(self) -> Mapping[str, Sequence[str]]:
         """Labels for the panel, each with the kernels whose GPU time it shows."""
         return {}

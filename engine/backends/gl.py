@@ -240,6 +240,7 @@ def full_text(source: Source, entry: str, has_subgroups: bool) -> str:
             *(f"#extension GL_KHR_shader_subgroup_{part} : require" for part in parts),
             f"#define HAS_SUBGROUPS {int(has_subgroups)}",
             # NVIDIA's GL ignores `#pragma unroll`, and has only a setting for the whole kernel.
+            # Any form of the pragma asks for that, `#pragma unroll 1` included.
             "#pragma optionNV(unroll all)" if "unroll" in words_reached(source, entry) else "",
             f"layout(local_size_x = {x}, local_size_y = {y}, local_size_z = {z}) in;",
             "#line 1",

@@ -21,6 +21,7 @@ WARM_UP_SECONDS = 1.0
 SAMPLE_SECONDS = 0.05
 SAMPLES = 7
 SOFTWARE_SHRINK = 16
+SOFTWARE_LEAD_IN = 200  # steps
 
 
 @dataclass(frozen=True)
@@ -74,6 +75,7 @@ def measure(demo: type[Scene], workload: Workload, device: Device) -> Result:
             side=workload.side // SOFTWARE_SHRINK,
             count=workload.count // SOFTWARE_SHRINK**2,
             settings={**workload.settings, **workload.on_software},
+            lead_in=min(workload.lead_in, SOFTWARE_LEAD_IN),
         )
     frames = workload.frames
     size = workload.side, round(workload.side / frames.aspect) if frames else workload.side

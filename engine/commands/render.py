@@ -36,6 +36,8 @@ def run(options: Namespace, demos: Demos) -> None:
     is_picture = output and output.suffix.lower() in SUFFIXES
     with progress_bar(wanted.demo.title, steps) as report:
         runner.run(steps, size if is_picture else None, report)
+    for doubt in runner.scene.doubts():
+        print(f"shaderarium: {doubt}", file=sys.stderr)
     with reported():
         if state_out:
             runner.save_state(state_out)

@@ -102,6 +102,8 @@ def shaped(
     if name not in arrays and default is not None:
         return np.broadcast_to(default, shape)
     array = arrays[name]
+    if array.shape == (*shape, 1):  # a column
+        array = array[..., 0]
     if array.shape != shape:
         raise UserError(f"{name!r} must have shape {list(shape)}, not {list(array.shape)}")
     _check_values(name, array, limits)

@@ -11,6 +11,7 @@ from pyglm import glm
 from engine.camera import ORBIT_HELP, ZOOM_PER_SECOND, Orbit
 from engine.device import Device, Image, Size
 from engine.errors import UserError
+from engine.formats.state import particle_count
 from engine.params import SceneParams, Settings, param
 from engine.particles.bloom import Bloom
 from engine.particles.splatter import Splatter
@@ -51,6 +52,8 @@ class ParticleScene(Scene):
 
     params: ParticleParams
     unit = "particles"
+    count_name: ClassVar[str] = "particles"  # the parameter that a file's own count replaces
+    optional_names: ClassVar[frozenset[str]]  # the arrays that a state file may hold too
     view_help: ClassVar[Mapping[str, str]] = {**ORBIT_HELP, "Wheel": "Zoom"}
     held_keys: ClassVar[Sequence[HeldKey]] = (
         HeldKey("+", "Zoom in", lambda scene, seconds: scene.zoom(ZOOM_PER_SECOND**seconds)),
@@ -74,7 +77,21 @@ class ParticleScene(Scene):
 
     @classmethod
     def complete(cls, start: Start, params: SceneParams, chosen: Settings, seed: int) -> Start:
-        return replace(start, suggested={"fov": ParticleParams.fov, **cls.framing(start, params)})
+        suggested = {"fov": ParticleParams.fov, **cls.framing(start, params)}
+        warnings = list(start.warnings)
+        if start.arrays:
+            name = cls.count_name
+            most = int(params.declared()[name].limits[1])  # type: ignore[index]
+            suggested[name] = count = particle_count(start.arrays, most)
+            if chosen.get(name, count) not in (count, start.settings.get(name)):
+                warnings.append(f"it has {count:,} {name}, so that parameter has no effect")
+            known = cls.state_names | cls.optional_names
+            if unused := start.arrays.keys() - known:
+                warnings.append(
+                    f"{cls.name} does not use {', '.join(sorted(unused))}; "
+                    f"it reads {', '.join(sorted(known))}"
+                )
+        return replace(start, suggested=suggested, warnings=list(dict.fromkeys(warnings)))
 
     def adapt(self, changed: frozenset[str]) -> None:
         self._check_camera()

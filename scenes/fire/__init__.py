@@ -40,15 +40,15 @@ class Fire(ParticleScene):
         "Right button": "Blow on them",
     }
     state_names = frozenset({"position", "temperature"})
+    optional_names = frozenset({"velocity", "age", "cooling", "clock"})
     plain: ClassVar[Settings] = {"scenery": False, "sparks": 0}
 
     @classmethod
     def framing(cls, start: Start, params: Any) -> Settings:
         suggested = dict(SOURCES[params.source].suggested)
-        if start.arrays:
-            suggested["particles"] = count = particle_count(start.arrays, MOST_PARTICLES)
-            if "age" not in start.arrays:
-                suggested["position"] = opening.backed_off(suggested, start.arrays, count)
+        if start.arrays and "age" not in start.arrays:
+            count = particle_count(start.arrays, MOST_PARTICLES)
+            suggested["position"] = opening.backed_off(suggested, start.arrays, count)
         return suggested
 
     def setup(self, arrays: Arrays) -> None:
@@ -71,7 +71,11 @@ class Fire(ParticleScene):
             self.shader.kindle((self.count,), **self._resources())
 
     def defines(self) -> Defines:
-        return {"SETTING": list(SOURCES).index(self.params.source)}
+        return {
+            "SETTING": list(SOURCES).index(self.params.source),
+            "SPARK_BEADS": _SPARK_BEADS,
+            "SPARK_LIFETIMES": cycle.SPARK_LIFETIMES,
+        }
 
     def _resources(self) -> dict[str, Any]:
         return {

@@ -8,7 +8,7 @@ import numpy as np
 from engine.device import Array
 
 PERIOD = 256.0  # seconds after which the noise repeats, and the clock can wrap round
-SPARK_LIFETIMES = 2.0
+SPARK_LIFETIMES = 2
 
 
 def spark_count(params: Any, count: int) -> int:

@@ -23,7 +23,9 @@ class FireParams(ParticleParams):
     smoke: float = param(
         1.0, "Thickness of the smoke", group="Fire", limits=(0, 10), automatic=True
     )
-    scenery: bool = param(True, "Show what the fire stands in, and the ground", group="Fire")
+    scenery: bool = param(
+        True, "Show what the fire stands in, and the ground", group="Fire", automatic=True
+    )
 
     buoyancy: float = param(
         8.0, "Upward acceleration of white-hot gas", group="Flow", limits=(0, 30), automatic=True

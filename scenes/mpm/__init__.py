@@ -1,7 +1,7 @@
 """The material point method demo."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import replace
+from dataclasses import fields, replace
 from typing import Any, ClassVar
 
 import numpy as np
@@ -16,7 +16,8 @@ from scenes.mpm import controls, layouts, look, materials, params, reference
 from scenes.mpm.matter import Matter
 from scenes.mpm.solver import Solver
 
-_CLASSIC: Settings = {"grid": 64, "cohesion": 1.0, "friction": 0.0}
+_CLASSIC: Settings = {"grid": 64, "cohesion": 1.0}
+_FRICTIONS = {"jelly-drop": 0.3, "snowball": 0.6, "sand-pile": 1.0, "mixture": 0.1}
 _SHOWCASE_SECONDS = {"dam-break": 0.5, "snowball": 0.16, "sand-pile": 0.6, "mixture": 0.3}
 
 
@@ -30,10 +31,10 @@ class Mpm(ParticleScene):
 
     presets: ClassVar[Mapping[str, Settings]] = {
         "dam-break": {},
-        "jelly-drop": {"layout": "jelly-drop", "friction": 0.3},
-        "snowball": {"layout": "snowball", "friction": 0.6},
-        "sand-pile": {"layout": "sand-pile", "friction": 1.0},
-        "mixture": {"layout": "mixture", "friction": 0.1},
+        "jelly-drop": {"layout": "jelly-drop"},
+        "snowball": {"layout": "snowball"},
+        "sand-pile": {"layout": "sand-pile"},
+        "mixture": {"layout": "mixture"},
         "classic": {**_CLASSIC, "layout": "water-cube", "particles": 50_000, "steps_per_frame": 25},
     }
     groups = "Forces", "Look", "Materials", "World"
@@ -41,11 +42,13 @@ class Mpm(ParticleScene):
     held_keys = (*ParticleScene.held_keys, *controls.HELD_KEYS)
     pointer_help = controls.HELP
     state_names = frozenset({"position", "velocity"})
+    optional_names = frozenset(each.name for each in fields(Matter)) | {"spacing"}
     plain = _CLASSIC
 
     @classmethod
     def framing(cls, start: Start, params: Any) -> Settings:
-        return look.framing(None if start.arrays else params.layout, params.grid)
+        layout = "" if start.arrays else params.layout
+        return {**look.framing(layout, params.grid), "friction": _FRICTIONS.get(layout, 0.0)}
 
     @classmethod
     def complete(cls, start: Start, params: SceneParams, chosen: Settings, seed: int) -> Start:

@@ -19,6 +19,7 @@ if TYPE_CHECKING:
 SUN = glm.normalize(glm.dvec3(-0.55, 0.8, 0.2))
 # In cells. Particles further apart are separate drops, and those that coincide must still show.
 _SPACINGS = 0.1, 1.5
+_GLOWING_VOLUMES = 1e-4, 0.5  # of all the matter, which cannot be measured from one point or a few
 _PIXELS_PER_EDGE_THREAD = 8
 
 # From the point that the camera faces to the camera. This and the next are in widths of the room.
@@ -33,8 +34,8 @@ _FRAMES = {
 }
 
 
-def framing(layout: str | None, grid: int) -> Settings:
-    height, back = _FRAMES.get(layout or "", _WHOLE_BOX)
+def framing(layout: str, grid: int) -> Settings:
+    height, back = _FRAMES.get(layout, _WHOLE_BOX)
     room = 1 - 2 * WALL_CELLS / grid
     look_at = glm.dvec3(0.5, 0.5 + room * (height - 0.5), 0.5)
     return {"position": tuple(look_at + _STANDPOINT * back * room), "look_at": tuple(look_at)}
@@ -85,7 +86,10 @@ class Look:
     def _draw_glows(self, scene: "Mpm", target: Image, studio: dict[str, Any]) -> None:
         shader, splatter, solver = scene.shader, scene.splatter, scene.solver
         sums = splatter.begin(target.size, solver.count)
-        shader.splat_glows((solver.count,), **solver.particles(), **sums, **studio)
+        volume = float(np.clip(self.spacing**3 * solver.count, *_GLOWING_VOLUMES)) / solver.count
+        shader.splat_glows(
+            (solver.count,), glow_volume=volume, **solver.particles(), **sums, **studio
+        )
         shader.compose_glows(target.size, picture=target, **splatter.develop(), **studio)
 
     def _draw_surface(self, scene: "Mpm", target: Image, studio: dict[str, Any]) -> None:

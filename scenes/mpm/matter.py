@@ -8,11 +8,15 @@ import numpy as np
 
 from engine.device import Array
 from engine.errors import UserError
+from engine.formats.files import about
 from engine.formats.state import particle_count, shaped
 from engine.particles.scene import MOST_PARTICLES
 from engine.scene import Arrays
 
 TOP_SPEED = 100  # m/s along each axis: far past any splash, and what the fixed point has room for
+# A node's sums have room for its first crowd at this speed, or for 16 times the crowd at 16 m/s.
+ROOM = 256
+_BRISK = 10.0  # m/s: what a fall can reach
 _LEAST_CROWD = 16
 _ANY = -1e9, 1e9
 
@@ -40,21 +44,27 @@ class Matter:
     def of(cls, arrays: Arrays, grid: int) -> Self:
         """Checks the arrays. What they leave out is water at rest density."""
         count = particle_count(arrays, MOST_PARTICLES)
-        position = shaped(arrays, "position", (count, 3), (0, 1))
+        with about("mpm works in the unit cube"):
+            position = shaped(arrays, "position", (count, 3), (0, 1))
+        # A mean of nodes at the top speed may round to just above it.
+        velocity = shaped(arrays, "velocity", (count, 3), (-TOP_SPEED - 1, TOP_SPEED + 1))
         material = shaped(arrays, "material", (count,), (0, max(Material)), default=0)
         if (material % 1).any():
             raise UserError("'material' must hold whole numbers")
         deformation = shaped(arrays, "deformation", (count, 3, 3), _ANY, default=np.eye(3))
-        crowd = shaped(arrays, "crowd", (2,), (1, MOST_PARTICLES), default=1)
+        saved = shaped(arrays, "crowd", (2,), (1, MOST_PARTICLES), default=1)
+        crowd = _crowd(position, grid)
+        # The saved scale lets a run resume exactly, but the file may have been edited since.
+        if saved[0] == grid and crowd[1] * max(abs(velocity).max(), _BRISK) <= ROOM * saved[1]:
+            crowd = saved
         return cls(
             position,
-            # A mean of nodes at the top speed may round to just above it.
-            shaped(arrays, "velocity", (count, 3), (-TOP_SPEED - 1, TOP_SPEED + 1)),
+            velocity,
             shaped(arrays, "affine", (count, 3, 3), _ANY, default=0),
             material.astype(np.uint8),
             shaped(arrays, "volume", (count,), (-1e3, 1e3), default=1),
             deformation if material.any() else None,
-            crowd if crowd[0] == grid else _crowd(position, grid),
+            crowd,
         )
 
     def arrays(self) -> Arrays:

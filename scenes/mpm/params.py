@@ -15,8 +15,9 @@ class Params(LookParams):
         group="Forces", limits=(-180, 180),
     )  # fmt: skip
     friction: float = param(
-        0.0, "Coulomb's coefficient, at the walls and the obstacle", group="Forces", limits=(0, 2)
-    )
+        0.0, "Coulomb's coefficient, at the walls and the obstacle",
+        group="Forces", limits=(0, 2), automatic=True,
+    )  # fmt: skip
     obstacle_radius: float = param(
         0.0, "Of a solid ball; 0 is none", group="Forces", limits=(0, 0.3), unit="m"
     )

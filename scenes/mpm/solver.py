@@ -10,7 +10,8 @@ from engine.device import Buffer, Device, PingPong
 from engine.glsl import Defines
 from engine.particles.sorting import Sorter
 from engine.shader import Shader
-from scenes.mpm.matter import TOP_SPEED, Material, Matter
+from scenes.mpm.layouts import WALL_CELLS
+from scenes.mpm.matter import ROOM, TOP_SPEED, Material, Matter
 
 _BIN = 8, 4, 4  # cells. Larger tiles suit CUDA, but OpenGL then keeps few work groups resident
 _CHUNK = 512  # particles
@@ -19,8 +20,6 @@ _MOST_GROUPS = 1 << 14
 _MOST_NODE_THREADS = 1 << 17
 _BLOCK_NODES = 64
 _MASS_PER_MOMENTUM = 4
-# A node's sums have room for its first crowd at this speed, or for 16 times the crowd at 16 m/s.
-_ROOM = 256
 
 
 class Solver:
@@ -43,7 +42,7 @@ class Solver:
             "listed": device.buffer(4 * blocks),
             "blocks_in_use": device.buffer(4 * (1 + blocks)),
             "chunks": device.buffer(16 * (1 + most_chunks)),
-            "momentum_unit": 2.0 ** math.floor(31 - math.log2(_ROOM * float(matter.crowd[1]))),
+            "momentum_unit": 2.0 ** math.floor(31 - math.log2(ROOM * float(matter.crowd[1]))),
         }
         groups = min(most_chunks, count // 32 + 1, _MOST_GROUPS)
         # Software GL pays in full for idle threads.
@@ -95,6 +94,7 @@ class Solver:
             "HAS_SOLIDS": self.has_solids,
             "MASS_PER_MOMENTUM": _MASS_PER_MOMENTUM,
             "TOP_SPEED": TOP_SPEED,
+            "WALL_CELLS": WALL_CELLS,
         }
 
     def particles(self) -> dict[str, Any]:

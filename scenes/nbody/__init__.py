@@ -21,10 +21,11 @@ from scenes.nbody.library import RECIPES
 from scenes.nbody.light import Light
 from scenes.nbody.params import Params as NBodyParams
 from scenes.nbody.solvers import Tile, Tree
-from scenes.nbody.system import System
+from scenes.nbody.system import System, Totals
 from scenes.nbody.trails import Trails
 
 _PHYSICS = frozenset({"gravity", "softening", "dt", "solver", "opening"})
+_DOUBTFUL_CHANGE = 0.01  # of the energy
 
 
 class NBody(ParticleScene):
@@ -42,6 +43,8 @@ class NBody(ParticleScene):
     }
     groups = ("Look", "Physics", "World")
     state_names = frozenset({"position", "velocity", "mass"})
+    optional_names = frozenset({"population", "scales", "trails"})
+    count_name = "bodies"
     suffixes = (".csv", ".tsv")
 
     def setup(self, arrays: Arrays) -> None:
@@ -66,11 +69,11 @@ class NBody(ParticleScene):
         self.shader.prefetch()
 
     def defines(self) -> Defines:
-        return Tile.suiting(self.device, self.system.count).defines()
+        return {**Tile.suiting(self.device, self.system.count).defines(), "FEW": survey.FEW}
 
     @classmethod
     def defines_to_check(cls) -> Sequence[Defines]:
-        return [Tile(8, 128).defines()]
+        return [{**Tile(8, 128).defines(), "FEW": survey.FEW}]
 
     def adapt(self, changed: frozenset[str]) -> None:
         super().adapt(changed)
@@ -80,6 +83,8 @@ class NBody(ParticleScene):
             self._ledger = Ledger()
 
     def step(self, count: int) -> None:
+        if self._ledger.is_empty:
+            self._audit()
         for step in range(self.steps, self.steps + count):
             self._trails.record(self.shader, step, self.params.trail)
             self.system.step(self.shader)
@@ -99,9 +104,21 @@ class NBody(ParticleScene):
         extras = {"population": self._population, "scales": np.array(self._scales)}
         return {**self.system.read(), **extras, **self._trails.state()}
 
-    def readouts(self) -> Mapping[str, str]:
+    def _audit(self) -> Totals:
         totals = self.system.totals(self.shader)
         self._ledger.enter(self.steps, totals)
+        return totals
+
+    def doubts(self) -> Sequence[str]:
+        if self._ledger.is_empty:
+            return []
+        self._audit()
+        change = self._ledger.energy_change
+        advice = f"the energy changed by {change:.0%}; set a shorter dt, or more softening"
+        return [advice] if abs(change) > _DOUBTFUL_CHANGE else []
+
+    def readouts(self) -> Mapping[str, str]:
+        totals = self._audit()
         solver = type(self.system.solver).__name__.lower()
         return {
             "Bodies": f"{self.system.count:,}, {solver}",

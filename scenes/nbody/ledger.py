@@ -30,6 +30,14 @@ class Ledger:
             ((totals.energy - first.energy) / (energy or 1), moved / (momentum or 1))
         )
 
+    @property
+    def is_empty(self) -> bool:
+        return not self._changes
+
+    @property
+    def energy_change(self) -> float:
+        return self._changes[-1][0]
+
     def plots(self) -> Mapping[str, Array]:
         energy, momentum = np.reshape(self._changes, (-1, 2)).T
         return {"Relative change in energy": energy, "Relative change in momentum": momentum}

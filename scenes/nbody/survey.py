@@ -10,8 +10,11 @@ from engine.device import Array
 from engine.params import Settings
 from scenes.nbody.bodies import Bodies
 
-FEW = 32  # bodies, as in shaders/nbody/light.glsl
+FEW = 32  # bodies
 _SAMPLE = 400
+_MOST_PAIRS = 2_000_000
+_HEAD_ON = 1 / 300  # of the gap now: a closer pass is too brief for float32, and is softened
+_MOST_STEPS_PER_FRAME = 50
 _ASTRONOMICAL_MASS = 1e15
 _FAR_OFF = 1000  # sizes; there, float32 keeps four digits of the gaps between bodies
 _CONSTANTS = {"m, kg and s": 6.6743e-11, "km, kg and s": 6.6743e-20, "cm, g and s": 6.6743e-8}
@@ -67,30 +70,74 @@ class _Survey:
         return _CONSTANTS[units], units
 
     def softening(self) -> float:
-        """Next to none for a few bodies. For many, enough that they act as a smooth fluid."""
-        if len(self._bodies) <= FEW:
-            return rounded(0.005 * min(self._gaps.min(), self._size))
+        """Enough that the bodies act as a smooth fluid."""
         return rounded(0.4 * self._size * len(self._bodies) ** (-1 / 3))
 
-    def dt(self, gravity: float, softening: float) -> float:
-        """A small part of a radian of the quickest orbits, and of the time to cross the system."""
-        is_few = len(self._bodies) <= FEW
+    def steps(self, gravity: float, softening: float) -> tuple[float, float]:
+        """A small part of a radian of the quicker orbits, as a step and as a frame."""
         turning = gravity * (self._masses / np.hypot(self._gaps, softening) ** 3).sum(axis=1)
-        rates = np.maximum(np.sqrt(turning), self._speeds / self._size)
-        rate = float(rates.max() if is_few else np.quantile(rates, 0.9))
-        return rounded((0.01 if is_few else 0.03) / rate) if rate else 0.01
+        rate = float(np.quantile(np.maximum(np.sqrt(turning), self._speeds / self._size), 0.9))
+        return (0.03 / rate if rate else 0.01,) * 2
+
+
+class _Orbits:
+    """Each body's Kepler orbit about each of the heaviest, as if those two were alone."""
+
+    def __init__(self, bodies: Bodies, gravity: float) -> None:
+        self._size = bodies.size()
+        heaviest = np.argsort(-bodies.mass)[: min(FEW, _MOST_PAIRS // len(bodies) + 1)]
+        r, v = (each[:, None] - each[heaviest] for each in (bodies.position, bodies.velocity))
+        gaps, speeds = np.linalg.norm(r, axis=2), np.linalg.norm(v, axis=2)
+        masses = bodies.mass[:, None] + bodies.mass[heaviest]
+        self._crossing_rate = float(speeds.max()) / self._size
+        pulled = (gaps > 0) & (gravity * masses > 0)
+        self._gaps, self._masses = gaps[pulled], masses[pulled]
+        # In units of the gap, and of the speed of a circular orbit there.
+        circular = np.sqrt(gravity * self._masses / self._gaps)
+        across = np.linalg.norm(np.cross(r[pulled], v[pulled]), axis=1) / self._gaps / circular
+        outward = (r[pulled] * v[pulled]).sum(axis=1) / self._gaps / circular
+        eccentricity = np.hypot(across**2 - 1, across * outward)
+        self._pericentres = self._gaps * across**2 / (1 + eccentricity)
+
+    def softening(self) -> float:
+        """Next to none."""
+        is_head_on = self._pericentres < _HEAD_ON * self._gaps
+        nearest = np.where(is_head_on, self._gaps, self._pericentres).min(initial=self._size)
+        return rounded(0.005 * nearest)
+
+    def steps(self, gravity: float, softening: float) -> tuple[float, float]:
+        """One that resolves the closest pass, and a frame's time for the orbits as they are now."""
+
+        def rate(distances: Array) -> float:
+            reach = np.maximum(np.hypot(distances, softening), _HEAD_ON * self._gaps)
+            return float((np.sqrt(gravity * self._masses / reach) / reach).max(initial=0))
+
+        now = max(rate(self._gaps), self._crossing_rate) or 1.0
+        return 0.01 / max(now, rate(self._pericentres) / 4), 0.01 / now
+
+
+def _few_hold_the_mass(mass: Array) -> bool:
+    return bool(np.sort(mass)[-FEW:].sum() >= 0.9 * mass.sum())
 
 
 def physics(bodies: Bodies, chosen: Mapping[str, Any]) -> tuple[Settings, list[str]]:
     """The suggestions, and what the user should be told of them."""
     survey = _Survey(bodies)
     gravity, units = survey.gravity()
-    softening = survey.softening()
-    dt = survey.dt(chosen.get("gravity", gravity), chosen.get("softening", softening))
-    trail = 1500 if len(bodies) <= FEW else 0
+    gravity = chosen.get("gravity", gravity)
+    model = _Orbits(bodies, gravity) if _few_hold_the_mass(bodies.mass) else survey
+    softening = model.softening()
+    dt, frame = model.steps(gravity, chosen.get("softening", softening))
+    pace = 1 if "dt" in chosen else min(round(frame / dt), _MOST_STEPS_PER_FRAME)
     warnings = []
     if units and "gravity" not in chosen:
         warnings.append(f"its units look like {units}, so gravity is {gravity:g}; set it if not")
     if abs(bodies.extent()[0]).max() > _FAR_OFF * bodies.size():
         warnings.append("it is far from the origin for its size, which costs precision; centre it")
-    return {"gravity": gravity, "softening": softening, "dt": dt, "trail": trail}, warnings
+    return {
+        "gravity": gravity,
+        "softening": softening,
+        "dt": rounded(dt),
+        "steps_per_frame": float(pace),
+        "trail": 1500 * pace if len(bodies) <= FEW else 0,
+    }, warnings

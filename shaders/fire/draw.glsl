@@ -4,6 +4,7 @@
 #include "fire/survey.glsl"
 #include "lib/glows.glsl"
 #include "lib/splat.glsl"
+#include "lib/sums.glsl"
 
 layout(std430) buffer Lamps { vec4 lamps[]; }; // just one: the powers of the three
 layout(rgba32f) writeonly uniform image2D picture;
@@ -16,8 +17,6 @@ uniform float lamp_power;
 const float SHUTTER = 1.0 / 50.0; // seconds
 const float TORN = 0.15; // neighbours this far apart no longer hold a sheet between them
 const float SMOKE_RADIUS = 0.012;
-const int SPARK_BEADS = 32;
-const uint LAMP_THREADS = 256u;
 const uint LAMP_SAMPLES = 4096u;
 const uint LAMP_RUN = 32u;
 const vec3 NIGHT = vec3(0.0016, 0.002, 0.0034);
@@ -25,13 +24,11 @@ const vec3 MOONLIGHT = vec3(0.035, 0.05, 0.085);
 
 // Shares the light of a sample of the gas among the lamps, by which side it is on. So the scenery
 // flickers as the flame does, and its shadows sway.
-shared vec4 lamp_sums[LAMP_THREADS];
-
-#pragma kernel light_lamps(256)
+#pragma kernel light_lamps(SUM_GROUP)
 void light_lamps() {
     uint thread = gl_LocalInvocationIndex, samples = min(count - spark_count, LAMP_SAMPLES);
     vec4 sum = vec4(0.0);
-    for (uint i = thread; i < samples; i += LAMP_THREADS) {
+    for (uint i = thread; i < samples; i += uint(SUM_GROUP)) {
         // Short runs from all round the burner: each run has particles of every age.
         uint gaps = (count - spark_count - samples) / (LAMP_SAMPLES / LAMP_RUN);
         Particle p = load(spark_count + i + i / LAMP_RUN * gaps);
@@ -40,12 +37,8 @@ void light_lamps() {
         vec3 shares = clamp(1.0 + sides / lamp_ring.x, 0.01, 3.0);
         sum.xyz += soot_glow(p) * shares / (shares.x + shares.y + shares.z);
     }
-    lamp_sums[thread] = sum;
-    for (uint half_way = LAMP_THREADS / 2u; half_way > 0u; half_way /= 2u) {
-        barrier();
-        if (thread < half_way) lamp_sums[thread] += lamp_sums[thread + half_way];
-    }
-    if (thread == 0u) lamps[0] = lamp_sums[0] * lamp_power / float(samples);
+    sum = sum_over_group(sum);
+    if (thread == 0u) lamps[0] = sum * lamp_power / float(samples);
 }
 
 // A glow, unless the scenery hides it. It fades as it sinks in, so that it does not pop.

@@ -22,12 +22,11 @@ uniform vec3 breath_sweep; // the velocity with which the pointer drags the air
 uniform float breath_speed;
 
 const float GOLDEN_TURN = 0.381966;
-const float SPARK_LIFETIMES = 2.0;
 const float WIND_CHILL = 0.2;
 const float BREATH_RADIUS = 0.25;
 
 float lifetime_of(uint id) {
-    return id < spark_count ? SPARK_LIFETIMES * param_lifetime : param_lifetime;
+    return id < spark_count ? float(SPARK_LIFETIMES) * param_lifetime : param_lifetime;
 }
 
 // Particles stand in order around the rims of the jets, and each is the golden ratio of a life

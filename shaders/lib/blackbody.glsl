@@ -20,9 +20,3 @@ vec3 blackbody_unclipped(float kelvin) {
 vec3 blackbody(float kelvin) {
     return max(blackbody_unclipped(kelvin), 0.0);
 }
-
-// The colour alone, with a luminance of 1.
-vec3 blackbody_colour(float kelvin) {
-    vec3 light = blackbody(kelvin);
-    return light / dot(light, vec3(0.2126, 0.7152, 0.0722));
-}

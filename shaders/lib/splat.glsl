@@ -69,15 +69,10 @@ void splat_in_space(vec3 position, float radius, vec4 flux, uint id, bool is_rou
     }
 }
 
-// Roughly a Gaussian of deviation `sigma` pixels, whose pixels sum to `total`.
-// `id` tells glows apart, and should stay with its particle from frame to frame.
-void splat_pixels(vec2 pixel, float sigma, vec4 total, uint id) {
-    splat_levels_near(pixel, sigma, total, id, splat_is_crowded, false);
-}
-
 // A glow in space, of deviation `radius`. `flux` is its radiance summed over its area as it faces
 // the eye, so the picture's size changes nothing; divide by the count to make that not matter too.
 // All four channels are simply summed: the last suits optical depth.
+// `id` tells glows apart, and should stay with its particle from frame to frame.
 void splat(vec3 position, float radius, vec4 flux, uint id) {
     splat_in_space(position, radius, flux, id, splat_is_crowded, false);
 }

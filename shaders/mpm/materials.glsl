@@ -15,11 +15,6 @@ uniform vec2 snow_limits;
 uniform float most_hardening;
 uniform float sand_friction; // Drucker and Prager's alpha
 
-// Indexing a uniform by a variable would move all the uniforms into slow memory on CUDA.
-float density_of(uint material) {
-    return dot(densities, vec4(equal(uvec4(material), uvec4(WATER, JELLY, SNOW, SAND))));
-}
-
 // `volume` is J, the volume over that at rest. Stretched past its cohesion, water comes apart.
 float water_stress(inout float volume) {
     volume = clamp(volume, volume_limits.x, 1.0 + param_cohesion);

@@ -1,7 +1,6 @@
 // The grid's update: momentum becomes velocity, which gravity, the pointer and solid things change.
 #include "mpm/grid.glsl"
 
-const int WALL_CELLS = 3;
 const float EVICTION_RATE = 200.0; // a second: how fast an obstacle clears what it was put onto
 const float EVICTION_SPEED = 2.0;
 

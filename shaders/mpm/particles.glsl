@@ -23,6 +23,12 @@ uint material_of(uint tag) {
     return tag & 3u;
 }
 
+// 1 in a material's own place. Indexing a uniform by a variable would instead move all the
+// uniforms into slow memory on CUDA.
+vec4 channel_of(uint material) {
+    return vec4(equal(uvec4(material), uvec4(WATER, JELLY, SNOW, SAND)));
+}
+
 vec3 velocity_of(uint id) {
     return vec3(motions[3u * id].w, motions[3u * id + 1u].w, motions[3u * id + 2u].w);
 }

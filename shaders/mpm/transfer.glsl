@@ -139,7 +139,7 @@ void advance(uint index, ivec3 tile_corner) {
         mat3 stress;
         if (material == WATER) stress = mat3(water_stress(volume));
         else stress = solid_stress(material, strain, volume);
-        float mass = density_of(material), cells = float(param_grid);
+        float mass = dot(densities, channel_of(material)), cells = float(param_grid);
         affine = mass * affine - (4.0 * dt * cells * cells) * stress;
         scatter(tag, position, mass, velocity, affine, tile_corner);
     } else {

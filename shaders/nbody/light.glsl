@@ -17,7 +17,6 @@ layout(rgba32f) writeonly uniform image2D picture;
 
 const vec3 SKY = vec3(0.0016, 0.002, 0.0036);
 const vec3 REDDENING = vec3(0.72, 1.0, 1.35); // optical depths, relative to green
-const int FEW = 32;
 const float SEEDS = 200.0;
 const float POINT = 0.0012; // a star's radius, in sizes
 const float CLUSTERS = 11000.0; // how many there would be if all bodies were young, as is the next

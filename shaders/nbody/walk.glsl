@@ -42,8 +42,9 @@ void add_pull_of_node(int entry, vec3 position, inout vec4 pull) {
 }
 
 // Each list is first filled out to a whole stride with things of no mass.
-// NVIDIA's OpenGL (580) gives forces several times too large without these pragmas, or if the sums
-// are inside the loop that judges nodes. Run the tests on it after any change to these loops.
+// On NVIDIA's OpenGL, these pragmas unroll the inner loops. Driver 580 gives forces several times
+// too large without them, or if the sums are inside the loop that judges nodes, so run the tests on
+// it after any change here.
 void sum_bodies(int listed, vec3 position, inout vec4 pull) {
     if (lane_in_team() < LIST_STRIDE) listed_bodies[listed + lane_in_team()] = vec4(0.0);
     barrier();

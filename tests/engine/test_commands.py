@@ -67,6 +67,17 @@ def test_bare_particles_open_in_the_demo_that_uses_them_all(cli, demo, names):
     assert json.loads(np.load("out.npz")["shaderarium"].item())["demo"] == demo
 
 
+def test_what_a_particle_state_leaves_unused_is_named(cli):
+    points = np.full((2, 3), 0.5)
+    np.savez("in.npz", position=points, velocity=points, masses=[1, 1])
+    command = "render", "in.npz", "--steps", 0, "--state-out", "out.npz"
+    error = cli(*command, "--set", "particles=9")[2]
+    assert "mpm does not use masses" in error
+    assert "it has 2 particles" in error
+    np.savez("in.npz", positions=points)
+    assert "no demo's state has its arrays (positions)" in cli(*command)[2]
+
+
 def test_settings_override_a_preset_which_overrides_a_file(cli):
     Path("two words é.txt").write_text("x = 3, y = 1, rule = B36/S23\n3o!")
 

@@ -62,6 +62,13 @@ def test_a_preset_keeps_to_the_defaults_of_its_device(launch):
     assert runner.params.particles == runner.default_of("particles")
 
 
+def test_what_a_file_brought_leaves_with_it(launch):
+    runner = launch("fire", {"position": np.zeros((7, 3)), "temperature": np.ones((7, 1))})
+    assert (runner.params.particles, runner.params.scenery) == (7, False)
+    runner.apply_preset("torch")
+    assert (runner.params.particles, runner.params.scenery) == (65_536, True)
+
+
 def test_prepared_passes_of_one_kernel_keep_their_own_arguments(device, shader_from):
     shader = shader_from("""
         uniform uint digit;

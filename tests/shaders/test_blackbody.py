@@ -48,8 +48,8 @@ def test_a_black_body_follows_the_planckian_locus(light_of):
 
 
 def test_its_colour_is_in_gamut_at_any_temperature_and_grows_bluer(light_of):
-    colours = light_of("blackbody_colour", [-5, 0, *np.geomspace(100, 1e5, 60), 1e30])
+    colours = light_of("blackbody", [-5, 0, *np.geomspace(100, 1e5, 60), 1e30])
+    colours /= (colours @ XYZ_FROM_RGB[1])[:, None]
     assert colours.min() >= 0
-    np.testing.assert_allclose(colours @ XYZ_FROM_RGB[1], 1, rtol=1e-5)
     assert np.diff(colours[:-1, 0]).max() < 1e-5
     assert np.diff(colours[:-1, 2]).min() >= 0

@@ -9,6 +9,7 @@ const float GLOW = 5.0; // the light from a metre of matter at rest
 
 layout(rgba32f) writeonly uniform image2D picture;
 uniform float spacing; // of the particles, at rest
+uniform float glow_volume; // that each particle stands for
 
 vec3 of_material(uint material, vec3 water, vec3 jelly, vec3 snow, vec3 sand) {
     return material == WATER ? water : material == JELLY ? jelly : material == SNOW ? snow : sand;
@@ -69,7 +70,7 @@ void splat_glows() {
                             vec3(1.3, 1.4, 1.5), vec3(2.0, 1.4, 0.5));
     vec3 velocity = velocity_of(id);
     vec3 colour = mix(fast, still, exp(-dot(velocity, velocity) / 9.0));
-    float flux = shows ? GLOW * spacing * spacing * spacing : 0.0;
+    float flux = shows ? GLOW * glow_volume : 0.0;
     splat_together(point, 0.16 * spacing, vec4(colour * flux, 0.0), id, splat_is_crowded);
 }
 

@@ -80,8 +80,3 @@ float clear_part(vec4 density) {
 float opaque_part(vec4 density) {
     return density.z + density.w;
 }
-
-// 1 in a material's own channel: water, jelly, snow or sand.
-vec4 channel_of(uint material) {
-    return vec4(equal(uvec4(material), uvec4(0u, 1u, 2u, 3u)));
-}

@@ -85,6 +85,21 @@ def test_a_block_with_thousands_of_particles_steps_each_just_once(launch):
     assert moved == pytest.approx(arrays["velocity"] * 3e-4, abs=1e-6)
 
 
+def test_an_edited_state_outgrows_the_scale_it_was_saved_with(launch):
+    saved = launch("mpm", particles=500, grid=20).scene.state()
+    edited = {"position": np.full((500, 3), 0.5), "velocity": np.full((500, 3), 30.0)}
+    runner = launch("mpm", saved | edited, grid=20, gravity=0)
+    runner.run(1)
+    np.testing.assert_allclose(runner.scene.state()["velocity"], 30, rtol=1e-3)
+
+
+def test_a_layout_brings_its_friction(launch):
+    runner = launch("mpm", layout="sand-pile", **SMALL)
+    assert runner.params.friction == 1
+    runner.update({"layout": "dam-break"})
+    assert runner.params.friction == 0
+
+
 def test_changing_the_grid_keeps_the_users_particles(launch):
     arrays = scattered(2000)
     runner = launch("mpm", arrays)

@@ -244,6 +244,7 @@ def test_glows_are_as_bright_at_any_count_and_size(show):
 
     first = mean_light(24, SIZE)
     assert mean_light(72, SIZE) == pytest.approx(first, rel=0.1)
+    assert mean_light(8, SIZE) == pytest.approx(first, rel=0.35)  # most of these are at a face
     assert mean_light(24, (256, 192)) == pytest.approx(first, rel=0.01)
 
 

@@ -183,6 +183,37 @@ def test_a_file_in_si_units_gets_its_gravity_and_a_step_that_suits_it(launch):
     assert abs(gap[0, 1]) > 1e10
 
 
+@pytest.mark.parametrize("eccentricity", [0, 0.9, 0.95])
+def test_a_files_own_step_carries_a_binary_through_pericentre(launch, eccentricity):
+    before = binary()
+    before["velocity"] *= np.sqrt(1 - eccentricity)
+    runner = launch("nbody", before)
+    runner.run(round(4.442883 / (1 + eccentricity) ** 1.5 / runner.params.dt))
+    np.testing.assert_allclose(runner.scene.state()["position"], before["position"], atol=5e-3)
+    assert not runner.scene.doubts()
+
+
+def test_a_step_too_long_for_a_close_pass_is_reported(cli):
+    np.savez("in.npz", **binary() | {"velocity": 0.2 * binary()["velocity"]})
+    command = "render", "in.npz", "--steps", 300, "--state-out", "out.npz"
+    assert "energy changed" in cli(*command, "--set", "dt=0.007")[2]
+    assert not cli(*command)[2]
+
+
+def test_a_sun_keeps_a_hundred_planets_on_their_circles(launch):
+    radius, angle = np.geomspace(0.4, 30, 100), 2.4 * np.arange(100)
+    outward = np.column_stack([np.cos(angle), np.sin(angle), 0 * angle])
+    arrays = {
+        "position": np.vstack([(0, 0, 0), outward * radius[:, None]]),
+        "velocity": np.vstack([(0, 0, 0), np.cross((0, 0, 1), outward) / radius[:, None] ** 0.5]),
+        "mass": np.array([1, *[1e-9] * 100]),
+    }
+    runner = launch("nbody", arrays)
+    runner.run(round(0.8 / runner.params.dt))  # half of the innermost orbit
+    after = np.linalg.norm(runner.scene.state()["position"][1:], axis=1)
+    np.testing.assert_allclose(after, radius, rtol=1e-3)
+
+
 def test_a_system_far_from_the_origin_brings_a_warning(launch):
     arrays = binary()
     assert not launch("nbody", arrays).start.warnings
