@@ -208,7 +208,7 @@ class Runner:
             pictures.write_picture(path, pixels, layers=self.scene.layers() if is_linear else {})
         else:
             with replacing(path) as temporary:
-                temporary.write_text(self.scene.export(), encoding="utf-8")
+                self.scene.write(temporary)
 
 
 def _reset_by(names: Iterable[str], params: SceneParams) -> set[str]:

@@ -159,6 +159,7 @@ class Scene(ABC):
         self.start = Start()  # kept by the runner, as is the next
         self.steps = 0
         self.pointer: Pointer | None = None
+        self.has_unsaved_edits = False  # set by the scene, and cleared by saving them
         self._shader: Shader | None = None
 
     @abstractmethod
@@ -277,6 +278,10 @@ class Scene(ABC):
 
     def export(self) -> str:
         raise NotImplementedError
+
+    def write(self, path: Path) -> None:
+        """Write a file of the demo's own kind."""
+        path.write_text(self.export(), encoding="utf-8")
 
     @classmethod
     def workloads(cls) -> Sequence[Workload]:
