@@ -134,18 +134,22 @@ class Runner:
             self.start, arrays=arrays, settings=settings, seed=self.seed, steps=self.scene.steps
         )
         scene = self._begin(self.params, settings, now, device)
-        scene.start = self.start
+        scene.start, scene.has_unsaved_edits = self.start, self.scene.has_unsaved_edits
         scene.inherit_view(self.scene, is_same_run=True)
         self.scene, self._canvas = scene, None
 
     def apply_preset(self, name: str) -> None:
         self._restart(self.demo.preset(name, self.device.is_software), Start())
 
+    def restarting(self, settings: Mapping[str, object]) -> set[str]:
+        """Those of the settings that would make the demo start again."""
+        changed = self.params.updated(settings).differences(self.params)
+        return {name for name in changed if self.params.declared()[name].cost is Cost.RESTART}
+
     def update(self, settings: Mapping[str, object]) -> None:
         """Change parameters, at the cost that each declares."""
         old, new = self.params, self.params.updated(settings)
-        changed = new.differences(old)
-        if restarting := {name for name in changed if new.declared()[name].cost is Cost.RESTART}:
+        if restarting := self.restarting(settings):
             stale = _reset_by(restarting, old)
             own = {
                 name: value
@@ -155,7 +159,7 @@ class Runner:
             self._restart(
                 {**own, **settings}, self.start if restarting <= self.start.survives else Start()
             )
-        elif changed:
+        elif new != old:
             _adapt(self.scene, new)
 
     def step(self, count: int) -> None:
@@ -198,6 +202,7 @@ class Runner:
     def save_state(self, path: Path) -> None:
         header = Header(self.demo.name, self.params.settings(), self.seed, self.scene.steps)
         write_state(path, self.scene.state(), header)
+        self.scene.has_unsaved_edits = False
 
     def save(self, path: Path, size: Size) -> None:
         """Write a picture, or the demo's own kind of file, as the suffix says."""
@@ -209,6 +214,7 @@ class Runner:
         else:
             with replacing(path) as temporary:
                 self.scene.write(temporary)
+            self.scene.has_unsaved_edits = False
 
 
 def _reset_by(names: Iterable[str], params: SceneParams) -> set[str]:

@@ -147,7 +147,7 @@ class Scene(ABC):
     attachments: ClassVar[
         Mapping[str, str]
     ] = {}  # the parameter that a dropped file sets, by suffix
-    export_suffix: ClassVar[str | None] = None  # of the text that `export` gives
+    export_suffix: ClassVar[str | None] = None  # of the text that `export` gives, for copying
     afterglow: ClassVar[int] = 0  # how many past steps leave their mark on a picture
     slowest_frame: ClassVar[float] = 0.25  # seconds; sooner than pass it, a frame takes fewer steps
     escape_saves_and_quits: ClassVar[bool] = False
@@ -280,7 +280,7 @@ class Scene(ABC):
         raise NotImplementedError
 
     def write(self, path: Path) -> None:
-        """Write a file of the demo's own kind."""
+        """Write a file of the demo's own kind: one of `output_suffixes` that is no picture's."""
         path.write_text(self.export(), encoding="utf-8")
 
     @classmethod
@@ -304,6 +304,12 @@ class Scene(ABC):
     @classmethod
     def output_suffixes(cls) -> list[str]:
         return [*pictures.SUFFIXES, *filter(None, [cls.export_suffix])]
+
+    @classmethod
+    def own_suffix(cls) -> str:
+        """Of the kind of file that best keeps a user's edits."""
+        own = [suffix for suffix in cls.output_suffixes() if suffix not in pictures.SUFFIXES]
+        return own[-1] if own else ".npz"
 
     @classmethod
     def summary(cls) -> str:

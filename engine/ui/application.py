@@ -25,6 +25,7 @@ from engine.ui.controls import (
 from engine.ui.file_dialog import FileDialog
 from engine.ui.panel import Panel
 from engine.ui.player import Notice, Player
+from engine.ui.unsaved import Question, rescuing
 from engine.ui.waiting import draw_picture, waiting
 from engine.ui.window import Window
 
@@ -38,9 +39,11 @@ def show(
     with closing(Window(size)) as window, suppress(CancelledError):
         with waiting(window, None):
             runner = make_runner(cuda or window.gl)
-        application = Application(window, Player(demos, runner))
-        while window.is_open:
-            application.frame()
+        player = Player(demos, runner)
+        application = Application(window, player)
+        with rescuing(player):
+            while window.is_open:
+                application.frame()
 
 
 class Application:
@@ -51,6 +54,8 @@ class Application:
         self.shows_panels = True
         self.shows_help = False
         self._panel = Panel(self._texture_of)
+        self._question = Question(player, self._ask_save)
+        self._may_close = False
         self._picture: Image | None = None
         self._had_popup = False
         self._bindings = {
@@ -60,7 +65,7 @@ class Application:
             "home": Binding(("Home",), "Reset the view", lambda: player.perform(_home)),
             "open": Binding(("Ctrl+O",), "Open a file", self._ask_open),
             "picture": Binding(("F12", "P"), "Save a picture", player.save_picture),
-            "save_as": Binding(("Ctrl+S",), "Save a picture, state or pattern as", self._ask_save),
+            "save_as": Binding(("Ctrl+S",), "Save a picture, state or demo file", self._ask_save),
             "copy": Binding(("Ctrl+C",), "Copy the pattern", self._copy),
             "paste": Binding(("Ctrl+V",), "Paste a pattern", self._paste),
             "full_screen": Binding(("F11", "F"), "Full screen", window.toggle_full_screen),
@@ -71,9 +76,21 @@ class Application:
         }
 
     def frame(self) -> None:
+        if self.window.begin_frame():
+            self._play_frame()
+        # Every way of quitting ends here, even the close button during slow work.
+        is_closing = not self.window.is_open and not self._may_close
+        if is_closing and self.player.runner.scene.has_unsaved_edits:
+            self.window.stay_open()
+            self.dialog.cancel()
+            self.player.leave_scene(self._close)
+
+    def _close(self) -> None:
+        self._may_close = True
+        self.window.quit()
+
+    def _play_frame(self) -> None:
         window, player = self.window, self.player
-        if not window.begin_frame():
-            return
         player.picture_size = player.runner.scene.picture_size(window.size)
         if window.dropped:
             # A model is often dragged along with its textures and buffers.
@@ -83,14 +100,17 @@ class Application:
         bindings = {name: unclaimed(binding, player) for name, binding in self._bindings.items()}
         own_bindings = list(demo_bindings(player))
         handle_pointer(player)
-        if not self.dialog.is_open:
+        if not self.dialog.is_open and not player.is_holding_back:
             handle_keys([*own_bindings, *bindings.values()], player)
 
         if self.shows_panels:
             self._draw_panels(bindings)
         if self.shows_help:
             self._draw_help(own_bindings, list(bindings.values()))
-        self.dialog.draw()
+        if self.dialog.is_open:
+            self.dialog.draw()
+        elif player.is_holding_back:
+            self._question.draw()
         overlays.draw_notice(player)
         self._had_popup = imgui.is_popup_open("", imgui.PopupFlags_.any_popup)
 
@@ -98,7 +118,8 @@ class Application:
             self._picture = player.frame(imgui.get_io().delta_time)
             draw_picture(window, self._picture)
         names = [player.runner.start.name, player.runner.demo.title, "Shaderarium"]
-        window.set_title(" - ".join(filter(None, names)))
+        mark = "*" if player.runner.scene.has_unsaved_edits else ""
+        window.set_title(mark + " - ".join(filter(None, names)))
         window.end_frame()
         with waiting(window, self._picture):
             player.catch_up()
@@ -161,9 +182,12 @@ class Application:
         )
 
     def _ask_save(self) -> None:
-        demo = self.player.runner.demo
-        suffixes = [*demo.output_suffixes(), ".npz"]
-        self.dialog.ask("Save", suffixes, self.player.save, name=f"{demo.name}.png")
+        runner, demo = self.player.runner, self.player.runner.demo
+        stem, suffix = demo.name, ".png"
+        if runner.scene.has_unsaved_edits:
+            stem, suffix = Path(runner.start.name).stem or stem, demo.own_suffix()
+        suffixes = list(dict.fromkeys([suffix, *demo.output_suffixes(), ".npz"]))
+        self.dialog.ask("Save", suffixes, self.player.save, name=stem + suffix)
 
     def _copy(self) -> None:
         if self.player.runner.demo.export_suffix:

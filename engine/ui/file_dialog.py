@@ -8,7 +8,7 @@ from imgui_bundle import ImVec2, imgui
 
 from engine.ui import theme
 from engine.ui.theme import em, printable
-from engine.ui.widgets import button
+from engine.ui.widgets import begin_modal, button
 
 
 class FileDialog:
@@ -29,6 +29,9 @@ class FileDialog:
         self._warned_of: Path | None = None
         self._enter(self._folder)
 
+    def cancel(self) -> None:
+        self._on_choice = None
+
     def _enter(self, folder: Path) -> None:
         self._folder, self._message = folder, ""
         try:
@@ -43,14 +46,9 @@ class FileDialog:
         self._entries = [(False, ".."), *sorted(found, key=lambda each: (each[0], each[1].lower()))]
 
     def draw(self) -> None:
-        if not self.is_open:
-            return
         screen = imgui.get_io().display_size
-        if not imgui.is_popup_open("files"):
-            imgui.open_popup("files")
-        imgui.set_next_window_pos(screen / 2, pivot=ImVec2(0.5, 0.5))
         imgui.set_next_window_size(ImVec2(min(em(38), screen.x), min(em(30), screen.y)))
-        if not imgui.begin_popup_modal("files", flags=theme.FLOATING)[0]:
+        if not begin_modal("files"):
             return
         imgui.text_unformatted(printable(str(self._folder)))
         self._draw_entries()
@@ -66,7 +64,7 @@ class FileDialog:
             self._choose(typed if is_entered else self._name)
         imgui.same_line()
         if button("Cancel", width=em(6)) or imgui.is_key_pressed(imgui.Key.escape):
-            self._on_choice = None
+            self.cancel()
         imgui.same_line()
         imgui.text_colored(theme.WARNING, self._message)
         if not self.is_open:

@@ -3,7 +3,7 @@
 import math
 import time
 from collections import deque
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import dataclass, field
 from functools import partial
@@ -34,7 +34,10 @@ class Notice:
 
 
 class Player:
-    """What may be slow is put off until between frames, when the window can show its progress."""
+    """What may be slow is put off until between frames, when the window can show its progress.
+
+    What would drop unsaved edits is held back until they are saved, or the user gives them up.
+    """
 
     def __init__(self, demos: Demos, runner: Runner) -> None:
         self.demos = demos
@@ -45,6 +48,7 @@ class Player:
         self._owed_steps = 0.0
         self._affordable_steps = 1.0
         self._put_off: deque[Callable[[], None]] = deque()
+        self._held_back: Callable[[], None] | None = None
         self._take_up(runner)
 
     @contextmanager
@@ -62,6 +66,31 @@ class Player:
         while self._put_off:
             with self.reporting():
                 self._put_off.popleft()()
+            if not self.runner.scene.has_unsaved_edits:
+                self.go_ahead()
+
+    def leave_scene(self, work: Callable[[], None]) -> None:
+        """Put off work that replaces or drops the scene."""
+        self._put_off.append(partial(self._do_or_hold_back, work))
+
+    def _do_or_hold_back(self, work: Callable[[], None]) -> None:
+        if self.runner.scene.has_unsaved_edits:
+            self._held_back, self.notice = work, None
+        else:
+            work()
+
+    @property
+    def is_holding_back(self) -> bool:
+        return self._held_back is not None
+
+    def go_ahead(self) -> None:
+        """Release what was held back. If it fails, any edits are still there, and still unsaved."""
+        if self._held_back:
+            self._put_off.append(self._held_back)
+        self._held_back = None
+
+    def stay(self) -> None:
+        self._held_back = None
 
     def frame(self, last_frame_seconds: float) -> Image:
         """Step as far as this frame should, and draw."""
@@ -99,25 +128,31 @@ class Player:
         self._owed_steps = 1
 
     def reset(self) -> None:
-        self._put_off.append(lambda: self.runner.restart())
+        self.leave_scene(lambda: self.runner.restart())
 
     def update(self, **settings: object) -> None:
         if all(self.runner.params.declared()[name].is_quick for name in settings):
             with self.reporting():
                 self.runner.update(settings)
         else:
-            self._put_off.append(partial(self.runner.update, settings))
+            self._put_off.append(partial(self._update_slowly, self.runner, settings))
+
+    def _update_slowly(self, runner: Runner, settings: Mapping[str, object]) -> None:
+        if runner.restarting(settings):
+            self._do_or_hold_back(partial(runner.update, settings))
+        else:
+            runner.update(settings)
 
     def apply_preset(self, name: str) -> None:
         self._affordable_steps = 1.0
-        self._put_off.append(partial(self.runner.apply_preset, name))
+        self.leave_scene(partial(self.runner.apply_preset, name))
 
     def perform(self, action: Callable[[Scene], Settings | None]) -> None:
         with self.reporting():
             self.update(**(action(self.runner.scene) or {}))
 
     def switch(self, demo: type[Scene]) -> None:
-        self._put_off.append(lambda: self._begin(demo, Start()))
+        self.leave_scene(lambda: self._begin(demo, Start()))
 
     def open(self, path: Path) -> None:
         demo = self.runner.demo
@@ -125,7 +160,7 @@ class Player:
             self.update(**{parameter: str(path)})
         else:
             fallback = demo if demo.export_suffix else None
-            self._put_off.append(lambda: self._begin(*open_file(path, self.demos, fallback)))
+            self.leave_scene(lambda: self._begin(*open_file(path, self.demos, fallback)))
 
     def paste(self, text: str) -> None:
         current = self.runner.demo
@@ -135,7 +170,7 @@ class Player:
             with about("the clipboard"):
                 self._begin(demo, demo.parse(text.encode()))
 
-        self._put_off.append(begin)
+        self.leave_scene(begin)
 
     def _begin(self, demo: type[Scene], start: Start) -> None:
         kept = self.runner.live_settings() if demo is self.runner.demo else {}
@@ -173,13 +208,15 @@ class Player:
         """Into the user's pictures, under a new name. `then` is called only if that works."""
 
         def save() -> None:
-            folder = platformdirs.user_pictures_path() / "Shaderarium"
-            with about(folder):
-                folder.mkdir(parents=True, exist_ok=True)
-                paths = (folder / f"{self.runner.demo.name}-{n:03}.png" for n in count(1))
-                path = next(path for path in paths if not path.exists())
+            path = self.unused_path(platformdirs.user_pictures_path() / "Shaderarium", ".png")
             self._save(path)
             if then:
                 then(path)
 
         self._put_off.append(save)
+
+    def unused_path(self, folder: Path, suffix: str) -> Path:
+        with about(folder):
+            folder.mkdir(parents=True, exist_ok=True)
+            paths = (folder / f"{self.runner.demo.name}-{n:03}{suffix}" for n in count(1))
+            return next(path for path in paths if not path.exists())

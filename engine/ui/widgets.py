@@ -41,6 +41,14 @@ def button(label: str, hint: str = "", width: float = 0.0, is_lit: bool = False)
     return is_clicked
 
 
+def begin_modal(name: str) -> bool:
+    """In the middle of the screen. It opens if it is not open."""
+    if not imgui.is_popup_open(name):
+        imgui.open_popup(name)
+    imgui.set_next_window_pos(imgui.get_io().display_size / 2, pivot=ImVec2(0.5, 0.5))
+    return imgui.begin_popup_modal(name, flags=theme.FLOATING)[0]
+
+
 def figure(label: str, value: str) -> None:
     """A quiet label, and its value at the right."""
     right = imgui.get_cursor_pos_x() + imgui.get_content_region_avail().x

@@ -117,6 +117,12 @@ class Window:
     def quit(self) -> None:
         glfw.set_window_should_close(self.handle, True)
 
+    def stay_open(self) -> None:
+        """Take back a request to close, and come into view to say why."""
+        glfw.set_window_should_close(self.handle, False)
+        if glfw.get_window_attrib(self.handle, glfw.ICONIFIED):
+            glfw.restore_window(self.handle)
+
     def close(self) -> None:
         self.screen.close()
         imgui.backends.opengl3_shutdown()

@@ -1,4 +1,8 @@
-"""Runs each of scenarios.py in a real window, on a virtual screen with a window manager."""
+"""Runs each `scenario_` function of the `*scenarios.py` files in a real window.
+
+Each gets a virtual screen with a window manager, and a process of its own, since a window's GL
+context cannot be current beside the headless one that the other tests use.
+"""
 
 import os
 import re
@@ -11,7 +15,11 @@ from pathlib import Path
 
 import pytest
 
-SCENARIOS = Path(__file__).with_name("scenarios.py")
+SCENARIOS = {
+    name: file
+    for file in sorted(Path(__file__).parent.glob("*scenarios.py"))
+    for name in re.findall(r"^def scenario_(\w+)", file.read_text(), re.M)
+}
 ROOT = Path(__file__).parents[3]
 TOOLS = ("Xvfb", "openbox", "xdotool", "xprop")
 
@@ -37,6 +45,7 @@ def desktop(tmp_path):
             "PYTHONPATH": os.pathsep.join([str(ROOT), os.environ.get("PYTHONPATH", "")]),
             "XDG_PICTURES_DIR": str(tmp_path / "Pictures"),
             "XDG_CONFIG_HOME": str(tmp_path),
+            "XDG_DATA_HOME": str(tmp_path),
         }
         ready = tmp_path / "ready"
         start(
@@ -48,9 +57,10 @@ def desktop(tmp_path):
         yield environment
 
 
-@pytest.mark.parametrize("name", re.findall(r"^def scenario_(\w+)", SCENARIOS.read_text(), re.M))
+@pytest.mark.parametrize("name", SCENARIOS)
 def test_scenario(desktop, tmp_path, name):
-    command = [sys.executable, SCENARIOS, name]
+    program = f"import runpy, sys; runpy.run_path(sys.argv[1])['scenario_{name}']()"
+    command = [sys.executable, "-c", program, SCENARIOS[name]]
     result = subprocess.run(
         command, env=desktop, cwd=tmp_path, capture_output=True, text=True, timeout=120
     )
