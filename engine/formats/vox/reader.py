@@ -16,6 +16,7 @@ from engine.formats.vox.graph import Z_UP_TO_Y_UP, Graph, Instance
 from engine.formats.vox.world import KINDS, MOST_CELLS, VoxelWorld
 
 MOST_DESCRIPTION_BYTES = 16 << 20  # of what is parsed a field at a time, which is all but voxels
+MOST_MODELS = 1 << 16
 MOST_BYTES = 4 * MOST_CELLS + MOST_DESCRIPTION_BYTES
 _ANIMATED = "it is an animation, and only its first frame is shown"
 
@@ -94,6 +95,8 @@ class _Contents:
     def _read_voxels(self, chunk: Chunk) -> None:
         if not self.size:
             raise damaged("a model has voxels but no SIZE chunk")
+        if len(self.models) == MOST_MODELS:
+            raise UserError(f"it has more than the limit of {MOST_MODELS:,} models")
         progress.report("Reading the models")
         voxels = np.frombuffer(chunk.take(4 * chunk.count()), np.uint8).reshape(-1, 4)
         self.models.append(model_of(self.size, voxels))

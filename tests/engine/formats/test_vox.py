@@ -261,6 +261,13 @@ def test_a_bad_file_is_refused_by_cause_before_its_grid_is_made(cause):
         tracemalloc.stop()
 
 
+def test_models_have_a_limit(monkeypatch):
+    monkeypatch.setattr("engine.formats.vox.reader.MOST_MODELS", 3)
+    assert np.count_nonzero(read_vox(vox(dot() * 3)).voxels) == 3
+    with pytest.raises(UserError, match="limit of 3 models"):
+        read_vox(vox(dot() * 4))
+
+
 def test_a_file_may_be_larger_than_a_text_file_but_has_a_limit(tmp_path):
     path = tmp_path / "padded.vox"
     with path.open("wb", buffering=0) as file:
