@@ -65,7 +65,7 @@ class Application:
             "home": Binding(("Home",), "Reset the view", lambda: player.perform(_home)),
             "open": Binding(("Ctrl+O",), "Open a file", self._ask_open),
             "picture": Binding(("F12", "P"), "Save a picture", player.save_picture),
-            "save_as": Binding(("Ctrl+S",), "Save a picture, state or demo file", self._ask_save),
+            "save_as": Binding(("Ctrl+S",), "Save a picture or your work as", self._ask_save),
             "copy": Binding(("Ctrl+C",), "Copy the pattern", self._copy),
             "paste": Binding(("Ctrl+V",), "Paste a pattern", self._paste),
             "full_screen": Binding(("F11", "F"), "Full screen", window.toggle_full_screen),

@@ -75,7 +75,7 @@ class Player:
 
     def _do_or_hold_back(self, work: Callable[[], None]) -> None:
         if self.runner.scene.has_unsaved_edits:
-            self._held_back, self.notice = work, None
+            self._held_back = work
         else:
             work()
 

@@ -13,14 +13,13 @@ from engine.ui.player import Player
 from engine.ui.theme import em, printable
 from engine.ui.widgets import begin_modal, button
 
-_WIDTH = 24  # ems
+_BUTTON_WIDTH = 8  # ems
 
 
 class Question:
     """Save, Discard or Cancel. No letter answers it, since the user may still be steering."""
 
     def __init__(self, player: Player, ask_where: Callable[[], None]) -> None:
-        self._player = player
         self._answers = {"Save": ask_where, "Discard": player.go_ahead, "Cancel": player.stay}
         self._lit = 0
 
@@ -29,22 +28,15 @@ class Question:
             return
         if imgui.is_window_appearing():
             self._lit = 0
-        self._draw_text()
+        imgui.push_font(None, 1.3 * theme.FONT_SIZE)
+        imgui.text_unformatted("Save your edits first?")
+        imgui.pop_font()
+        imgui.text_disabled("They will be lost if you carry on without saving.")
+        imgui.spacing()
         if answer := self._draw_answers():
             imgui.close_current_popup()
             self._answers[answer]()
         imgui.end_popup()
-
-    def _draw_text(self) -> None:
-        imgui.push_font(None, 1.3 * theme.FONT_SIZE)
-        imgui.text_unformatted("Save your edits first?")
-        imgui.pop_font()
-        imgui.push_text_wrap_pos(em(_WIDTH))
-        imgui.text_disabled("They will be lost if you carry on without saving.")
-        if (notice := self._player.notice) and notice.is_error:
-            imgui.text_colored(theme.WARNING, printable(notice.text))
-        imgui.pop_text_wrap_pos()
-        imgui.spacing()
 
     def _draw_answers(self) -> str | None:
         labels, keys = list(self._answers), imgui.Key
@@ -53,7 +45,7 @@ class Question:
         self._lit %= len(labels)
         answer = None
         for index, label in enumerate(labels):
-            if button(label, width=em(_WIDTH / len(labels)), is_lit=index == self._lit):
+            if button(label, width=em(_BUTTON_WIDTH), is_lit=index == self._lit):
                 answer = label
             imgui.same_line()
         if _is_pressed(keys.enter) or _is_pressed(keys.keypad_enter):

@@ -43,6 +43,8 @@ class Window:
 
         self.dropped: list[Path] = []
         glfw.set_drop_callback(self.handle, lambda _, names: self.dropped.extend(map(Path, names)))
+        self._modifiers = 0  # as of the latest key to go down
+        glfw.set_key_callback(self.handle, self._note_modifiers)
         self._windowed: tuple[int, ...] | None = None
         self._scale = 0.0
         self._title = ""
@@ -56,6 +58,10 @@ class Window:
         assert address
         imgui.backends.glfw_init_for_opengl(address, True)
         imgui.backends.opengl3_init("#version 430")
+
+    def _note_modifiers(self, _: object, key: int, code: int, action: int, modifiers: int) -> None:
+        if action == glfw.PRESS:
+            self._modifiers = modifiers
 
     @property
     def is_open(self) -> bool:
@@ -82,6 +88,8 @@ class Window:
         imgui.backends.opengl3_new_frame()
         imgui.backends.glfw_new_frame()
         imgui.new_frame()
+        # The window manager may swallow the release of Alt+F4, which would block every shortcut.
+        imgui.get_io().key_alt &= bool(self._modifiers & glfw.MOD_ALT)
         return True
 
     def end_frame(self) -> None:
@@ -122,6 +130,7 @@ class Window:
         glfw.set_window_should_close(self.handle, False)
         if glfw.get_window_attrib(self.handle, glfw.ICONIFIED):
             glfw.restore_window(self.handle)
+        glfw.focus_window(self.handle)
 
     def close(self) -> None:
         self.screen.close()

@@ -37,6 +37,8 @@ def is_asking(user):
 def scenario_answering_about_unsaved_edits():
     user = editor()
     assert title(user) == "*Sketch - Shaderarium"
+    user.do("key", "alt+r")
+    assert not is_asking(user)
     user.do("key", "r")
     user.do("key", "space", "d", "s")
     user.drag((50, 200))
@@ -83,11 +85,6 @@ def scenario_quitting_with_unsaved_edits():
         user.do("key", "Escape")
         assert not is_asking(user)
 
-    subprocess.run(["xdotool", "windowminimize", str(user.id)], check=True)
-    user.wait_for(lambda: glfw.get_window_attrib(user.window.handle, glfw.ICONIFIED))
-    user.window.quit()
-    user.wait_for(lambda: is_asking(user))
-
     def write_until_closed(path):
         subprocess.run(["xdotool", "key", "alt+F4"], check=True)
         while True:
@@ -95,14 +92,22 @@ def scenario_quitting_with_unsaved_edits():
             time.sleep(0.01)
 
     user.scene.write = write_until_closed
+    user.do("key", "ctrl+s")
     user.click("Save")
-    user.click("Save")
-    assert (is_asking(user), user.player.runner.scene.has_unsaved_edits) == (True, True)
+    assert (is_asking(user), user.scene.has_unsaved_edits) == (True, True)
 
     user.click("Save")
     user.do("key", "alt+F4")
     user.wait_for(lambda: is_asking(user))
-    user.click("Discard")
+    user.click("Cancel")
+
+    subprocess.run(["xdotool", "windowminimize", str(user.id)], check=True)
+    user.wait_for(lambda: glfw.get_window_attrib(user.window.handle, glfw.ICONIFIED))
+    user.window.quit()
+    user.wait_for(lambda: is_asking(user))
+    user.wait_for(lambda: glfw.get_window_attrib(user.window.handle, glfw.FOCUSED))
+    user.do("key", "Tab")
+    user.do("key", "Return")
     assert not user.window.is_open
 
 
