@@ -1,21 +1,36 @@
 """Cameras: how the picture maps to a demo's own space."""
 
 import math
+from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
-from typing import Self
+from typing import Any, Self
 
 from pyglm import glm
 
 from engine.device import Size
 from engine.params import Settings
-from engine.scene import Pointer
+from engine.scene import HeldKey, Pointer
 
 ORBIT_HELP = {"Drag": "Orbit", "Middle or Shift + drag": "Pan"}
 ZOOM_PER_SECOND = 2.5  # of a held key
-_ZOOM_PER_NOTCH = 1.12
-_TURN_PER_HEIGHT = math.pi  # of the picture, dragged
+ZOOM_PER_NOTCH = 1.12
+TURN_PER_HEIGHT = math.pi  # of the picture, dragged
 _MAX_PIXELS_PER_CELL = 128
 _STEEPEST = math.radians(89.9)  # short of the pole, where an orbit would flip over
+
+ZOOM_KEYS: Sequence[HeldKey] = (  # for a scene with `zoom(factor)`
+    HeldKey("+", "Zoom in", lambda scene, seconds: scene.zoom(ZOOM_PER_SECOND**seconds)),
+    HeldKey("-", "Zoom out", lambda scene, seconds: scene.zoom(ZOOM_PER_SECOND**-seconds)),
+)
+
+
+def pinhole(frame: glm.dmat3, fov: float, picture: Size) -> dict[str, Any]:
+    """The uniforms of `ray_through` in lib/view.glsl. `fov` is vertical, and in degrees."""
+    return {
+        "eye_frame": sum(frame.to_tuple(), ()),
+        "view_centre": (picture[0] / 2, picture[1] / 2),
+        "focal_length": picture[1] / (2 * math.tan(math.radians(fov) / 2)),
+    }
 
 
 @dataclass
@@ -119,8 +134,8 @@ class Orbit:
                 slide = glm.dvec3(-right, down, 0) * self.distance * film_height
                 orbit = self.moved(self.frame() * slide)
             elif pointer.drags("left"):
-                orbit = self.turned(-right * _TURN_PER_HEIGHT, down * _TURN_PER_HEIGHT)
-        return orbit.zoomed(_ZOOM_PER_NOTCH**pointer.wheel, distances) if pointer.wheel else orbit
+                orbit = self.turned(-right * TURN_PER_HEIGHT, down * TURN_PER_HEIGHT)
+        return orbit.zoomed(ZOOM_PER_NOTCH**pointer.wheel, distances) if pointer.wheel else orbit
 
     def settings(self) -> Settings:
         return {"position": tuple(self.position), "look_at": tuple(self.target)}

@@ -1,1 +1,1 @@
-"""What the particle demos share: their base, the sort and scan, the splatter and bloom."""
+"""What the particle demos share: their base, the sort and scan, and the splatter."""

@@ -1,40 +1,28 @@
-"""The base of the particle demos: an orbit camera, and the way from glows to a picture."""
+"""The base of the particle demos: an orbit camera, and a splatter."""
 
 import math
 from abc import abstractmethod
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
 from dataclasses import replace
 from typing import Any, ClassVar
 
 from pyglm import glm
 
-from engine.camera import ORBIT_HELP, ZOOM_PER_SECOND, Orbit
-from engine.device import Device, Image, Size
+from engine.camera import ORBIT_HELP, ZOOM_KEYS, Orbit, pinhole
+from engine.device import Device, Size
 from engine.errors import UserError
 from engine.formats.state import particle_count
+from engine.glowing import GlowingParams, GlowingScene
 from engine.params import SceneParams, Settings, param
-from engine.particles.bloom import Bloom
 from engine.particles.splatter import Splatter
-from engine.scene import DEFAULT_SIZE, HeldKey, Point, Pointer, Scene, Start, Tone
+from engine.scene import Point, Pointer, Start
 
 MOST_PARTICLES = 1 << 23  # at 256 to a work group, within the 65,535 groups that a launch may have
 _ANYWHERE = -1e30, 1e30
 _DISTANCES = 1e-4, 1e3  # as multiples of the distance at home
 
 
-class ParticleParams(SceneParams):
-    exposure: float = param(
-        0.0, "Each stop doubles the light shown. EXR files are without it",
-        group="Picture", limits=(-10, 10), unit="stops",
-    )  # fmt: skip
-    bloom: float = param(
-        0.15, "The share of the light that the lens spreads", group="Picture", limits=(0, 1)
-    )
-    pixel_size: int = param(
-        1, "The window's pixels along the side of each one that is drawn",
-        group="Picture", limits=(1, 8), software_default=2,
-    )  # fmt: skip
-
+class ParticleParams(GlowingParams):
     fov: float = param(
         40.0, "Vertical field of view", group="Camera", limits=(1, 140), unit="°", automatic=True
     )
@@ -47,7 +35,7 @@ class ParticleParams(SceneParams):
     )  # fmt: skip
 
 
-class ParticleScene(Scene):
+class ParticleScene(GlowingScene):
     """A demo in space, with y up. The right button is left for the demo's own use."""
 
     params: ParticleParams
@@ -55,25 +43,17 @@ class ParticleScene(Scene):
     count_name: ClassVar[str] = "particles"  # the parameter that a file's own count replaces
     optional_names: ClassVar[frozenset[str]]  # the arrays that a state file may hold too
     view_help: ClassVar[Mapping[str, str]] = {**ORBIT_HELP, "Wheel": "Zoom"}
-    held_keys: ClassVar[Sequence[HeldKey]] = (
-        HeldKey("+", "Zoom in", lambda scene, seconds: scene.zoom(ZOOM_PER_SECOND**seconds)),
-        HeldKey("-", "Zoom out", lambda scene, seconds: scene.zoom(ZOOM_PER_SECOND**-seconds)),
-    )
+    held_keys = ZOOM_KEYS
 
     def __init__(self, device: Device, params: SceneParams, seed: int) -> None:
         super().__init__(device, params, seed)
         self._check_camera()
         self.splatter = Splatter(device)
-        self._bloom = Bloom(device)
 
     @classmethod
     @abstractmethod
     def framing(cls, start: Start, params: Any) -> Settings:
         """The view at home: `position`, `look_at` and any other automatic parameters."""
-
-    @abstractmethod
-    def shine(self, target: Image) -> None:
-        """Fill an rgba32f image with linear light, as it is before bloom."""
 
     @classmethod
     def complete(cls, start: Start, params: SceneParams, chosen: Settings, seed: int) -> Start:
@@ -100,19 +80,6 @@ class ParticleScene(Scene):
         if not self.orbit.distance:
             raise UserError("position and look_at must differ")
 
-    def draw(self, target: Image) -> None:
-        self.shine(target)
-        self._bloom.spread(target, self.params.bloom)
-
-    def picture_size(self, window: Size | None) -> Size:
-        if window is None:
-            return DEFAULT_SIZE
-        return -(-window[0] // self.params.pixel_size), -(-window[1] // self.params.pixel_size)
-
-    @property
-    def tone(self) -> Tone:
-        return Tone("aces", self.params.exposure)
-
     @property
     def orbit(self) -> Orbit:
         p = self.params
@@ -125,12 +92,8 @@ class ParticleScene(Scene):
 
     def view(self, picture: Size) -> dict[str, Any]:
         """The uniforms of lib/view.glsl."""
-        return {
-            "eye": self.params.position,
-            "eye_frame": sum(self.orbit.frame().to_tuple(), ()),
-            "view_centre": (picture[0] / 2, picture[1] / 2),
-            "focal_length": picture[1] / self.film_height,
-        }
+        p = self.params
+        return {"eye": p.position, **pinhole(self.orbit.frame(), p.fov, picture)}
 
     def ray_through(self, pixel: Point, picture: Size) -> glm.dvec3:
         """From the eye, and as long as goes 1 forward."""

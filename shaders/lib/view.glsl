@@ -1,4 +1,4 @@
-// The orbit camera of the particle demos: a pinhole. Pixels count from the picture's top left.
+// A pinhole camera. Pixels count from the picture's top left.
 
 uniform vec3 eye;
 uniform mat3 eye_frame; // its columns point right, up and forward

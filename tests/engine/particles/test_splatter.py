@@ -1,7 +1,7 @@
 import numpy as np
 import pytest
 
-from engine.particles.bloom import Bloom
+from engine.bloom import Bloom
 from engine.particles.splatter import CROWD, Splatter
 
 SHADER = """
