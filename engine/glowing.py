@@ -1,6 +1,7 @@
 """The base of the demos whose light goes through a pinhole, bloom and a filmic curve."""
 
 from abc import abstractmethod
+from typing import Any
 
 from engine.bloom import Bloom
 from engine.device import Device, Image, Size
@@ -8,14 +9,19 @@ from engine.params import SceneParams, param
 from engine.scene import DEFAULT_SIZE, Scene, Tone
 
 
+def bloom_share(default: float) -> Any:
+    """Declare `bloom` with a demo's own default."""
+    return param(
+        default, "The share of the light that the lens spreads", group="Picture", limits=(0, 1)
+    )
+
+
 class GlowingParams(SceneParams):
     exposure: float = param(
         0.0, "Each stop doubles the light shown. EXR files are without it",
         group="Picture", limits=(-10, 10), unit="stops",
     )  # fmt: skip
-    bloom: float = param(
-        0.15, "The share of the light that the lens spreads", group="Picture", limits=(0, 1)
-    )
+    bloom: float = bloom_share(0.15)
     pixel_size: int = param(
         1, "The window's pixels along the side of each one that is drawn",
         group="Picture", limits=(1, 8), software_default=2,

@@ -27,7 +27,7 @@ class Environment:
     def __init__(self, device: Device, name: str) -> None:
         light, cells, grid, self.mean_radiance = progress.in_background(
             "Preparing the sky",
-            lambda: _built_in(name) if name in NAMES else _from_file(Path(name)),
+            lambda: _built_in(name) if name in NAMES else _prepare(read_sky(Path(name))),
         )
         self.checksum = None if name in NAMES else checksum(light)
         self.resources: dict[str, Any] = {
@@ -45,11 +45,11 @@ def _built_in(name: str) -> _Prepared:
     return _prepare(np.zeros((1, 1, 3), np.float32) if name == NONE else SKIES[name]())
 
 
-def _from_file(path: Path) -> _Prepared:
+def read_sky(path: Path) -> Array:
     with about(path):
         if path.exists() and not path.is_file():
             raise UserError("it is not a file")
-        return _prepare(read_light(path))
+        return read_light(path)
 
 
 def _prepare(light: Array) -> _Prepared:

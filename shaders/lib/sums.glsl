@@ -1,6 +1,8 @@
 // Adds up a value from each thread of a work group, always in the same order.
 
+#ifndef SUM_GROUP
 #define SUM_GROUP 256
+#endif
 
 shared vec4 summands[SUM_GROUP];
 
