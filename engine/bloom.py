@@ -1,8 +1,9 @@
 """Bloom: a lens spreads a share of the light over every scale, and adds none."""
 
 import math
+from collections.abc import Callable, Iterator
 
-from engine.device import Device, Image, Size
+from engine.device import Device, Image
 from engine.glsl import SHADERS
 from engine.shader import Shader
 
@@ -21,33 +22,35 @@ class Bloom:
     def __init__(self, device: Device) -> None:
         self._device = device
         self._shader = Shader(device, _SHADER)
-        self._size: Size | None = None
         self._halves: list[Image] = []
-        self._shares: list[float] = []
+        self._planned: tuple[Image, float] | None = None
+        self._passes: list[Callable[[], None]] = []
 
     def spread(self, picture: Image, amount: float) -> None:
         if not amount:
             return
-        if picture.size != self._size:
-            self._allocate(picture.size)
+        if (picture, amount) != self._planned:
+            self._passes, self._planned = list(self._plan(picture, amount)), (picture, amount)
+        for run in self._passes:
+            run()
+
+    def _plan(self, picture: Image, amount: float) -> Iterator[Callable[[], None]]:
+        width, height = picture.size
+        numbers = range(1, math.ceil(math.log2(_SCALES[1] * height) + 0.5))
+        sizes = [(-(-width >> number), -(-height >> number)) for number in numbers]
+        if sizes != [half.size for half in self._halves]:
+            self._halves = [self._device.image(size, "rgba32f") for size in sizes]
         levels = [picture, *self._halves]
         for finer, coarser in zip(levels, self._halves, strict=False):
-            self._shader.halve(coarser.size, source=finer, level=coarser)
+            yield self._shader.prepared("halve", coarser.size, source=finer, level=coarser)
         # What would spread over less than two pixels stays where it is.
-        shares = [1 - amount * sum(self._shares), *(amount * each for each in self._shares)]
+        shares = [amount * _share(number, height) for number in numbers]
+        shares.insert(0, 1 - sum(shares))
         for index in reversed(range(len(self._halves))):
-            self._shader.blend(
-                levels[index].size,
+            yield self._shader.prepared(
+                "blend",
+                levels[index + 1].size,
                 level=levels[index],
                 source=levels[index + 1],
                 weights=(shares[index], shares[-1] if index + 2 == len(levels) else 1.0),
             )
-
-    def _allocate(self, size: Size) -> None:
-        levels = range(1, math.ceil(math.log2(_SCALES[1] * size[1]) + 0.5))
-        self._halves = [
-            self._device.image((-(-size[0] >> level), -(-size[1] >> level)), "rgba32f")
-            for level in levels
-        ]
-        self._shares = [_share(level, size[1]) for level in levels]
-        self._size = size

@@ -15,8 +15,6 @@ layout(std430) buffer Intricate { uint intricate[]; };
 uniform int turn;
 uniform float backdrop_scale;
 
-const int MOST_IMAGES = 12; // of the disc. Each further one is thinner, by up to e^π
-
 struct Sight {
     vec3 light;
     float clearness; // the share of what lies further on that still shows
@@ -24,13 +22,11 @@ struct Sight {
     bool is_intricate; // the picture changes too fast here for one ray
 };
 
-void add_disc_image(inout Sight sight, inout Path path) {
+void add_disc_image(inout Sight sight, Path path, bool has_crossed) {
     // A ray with no further crossing stands in with its end, which is where its last one went.
-    vec4 point = vec4(0.0);
-    bool has_crossed = cross_plane(path);
-    point.x = end_of(path);
+    vec4 point = vec4(end_of(path), 0.0, 0.0, 0.0);
     if (has_crossed) {
-        Ray ray = crossing(path);
+        Ray ray = path.ray;
         float turns = (atan(ray.place.x, ray.place.z) + ray.drag) / (2.0 * PI);
         point.xyz = vec3(max(ray.place.w, 0.0), turns, param_delay ? time_to_camera(ray) : 0.0);
     }
@@ -40,7 +36,7 @@ void add_disc_image(inout Sight sight, inout Path path) {
 
     bool is_near = (u + 2.0 * spread) * param_outer_radius > 1.0 &&
                    (u - 2.0 * spread) * inner_radius < 1.0;
-    if (is_near && spread > 0.2 * u) sight.is_intricate = true;
+    if (is_near && spread > 0.15 * u) sight.is_intricate = true;
     if (has_crossed && is_near && u > 0.0) {
         vec2 turned = vec2(changes.across.y, changes.down.y);
         vec2 blur = vec2(spread / u, length(turned - round(turned)));
@@ -53,15 +49,17 @@ void add_disc_image(inout Sight sight, inout Path path) {
 void add_sky(inout Sight sight, Path path, float rays_across) {
     vec3 direction = sight.is_captured ? vec3(0.0) : sky_direction(path);
     // The sign tells a captured neighbour from one that escaped.
-    Changes changes = changes_in_quad(vec4(direction, length_of(path) * (sight.is_captured ? -1.0 : 1.0)));
+    float winding = sight.is_captured ? -winding_of(path) : winding_of(path);
+    Changes changes = changes_in_quad(vec4(direction, winding));
     if (sight.clearness < 1e-3) return;
-    if (length(vec2(changes.across.w, changes.down.w)) > 0.5) sight.is_intricate = true;
+    if (length(vec2(changes.across.w, changes.down.w)) > 0.25) sight.is_intricate = true;
     if (sight.is_captured) return;
 
-    // Stars are filtered over a whole pixel even when it has many rays, to look the same either way.
+    // Stars are filtered over a whole pixel even when it has many rays, to look much the same.
     Footprint footprint =
         footprint_of(direction, rays_across * changes.across.xyz, rays_across * changes.down.xyz);
-    vec2 sides = vec2(footprint.longest, 1.0 / length(footprint.minor)) / FILTER_WIDTH / rays_across;
+    vec2 sides = vec2(footprint.longest, 1.0 / length(footprint.minor));
+    sides /= FILTER_WIDTH * rays_across;
     vec4 sky = backdrop_towards(direction, footprint.major * footprint.longest, sides.x, sides.y);
     float shift = param_redshift ? 1.0 / path.energy : 1.0;
     vec3 light = backdrop_scale * sky.rgb;
@@ -73,11 +71,10 @@ void add_sky(inout Sight sight, Path path, float rays_across) {
 Sight look_through(vec2 point, float rays_across) {
     Path path = path_from_camera(ray_through(point));
     Sight sight = Sight(vec3(0.0), 1.0, false, false);
-    for (int image = 0; image < (param_disc ? MOST_IMAGES : 0); image++) {
-        add_disc_image(sight, path);
-        if (!any_nearby(path.fate == FLYING)) break;
-    }
-    while (path.fate == FLYING) cross_plane(path);
+    do {
+        bool has_crossed = reach_plane(path);
+        if (param_disc) add_disc_image(sight, path, has_crossed);
+    } while (any_nearby(path.fate == FLYING));
     sight.is_captured = path.fate == CAPTURED;
     add_sky(sight, path, rays_across);
     return sight;

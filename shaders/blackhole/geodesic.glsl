@@ -48,59 +48,78 @@ float horizon_factor(float u) {
 }
 
 float drag_rate(Constants c, float u) {
-    return hole_spin * u * (hole_spin * c.L * u - 2.0) / horizon_factor(u);
+    return u * (hole_spin * hole_spin * c.L * u - 2.0 * hole_spin) * (1.0 / horizon_factor(u));
 }
 
-// Coordinate time goes by 1/u² + 2/u + a smooth rest. The first term is -(u'/u)' + K u - a² Q u²,
-// which is how rays from 1,000 M away are timed in a few steps. Good to a few tenths of M.
-float delay_over(Constants c, vec4 from, vec4 to, float h) {
+// Coordinate time goes by 1/u² + 2/u + this + a smooth rest.
+float lingering(Constants c, float u) {
     float a2 = hole_spin * hole_spin, B = a2 - hole_spin * c.L;
-    float u = 0.5 * (from.w + to.w), y = 0.5 * (from.y + to.y);
-    float rest = (B + 4.0 * mass + a2 * u * (B * u - 2.0)) / horizon_factor(u) - B + a2 * y * y;
-    float growth = log(max(to.w / from.w, 1e-6));
-    float mean_radius = abs(growth) > 0.01 ? growth / (to.w - from.w) : 1.0 / u;
-    return h * (2.0 * mass * mean_radius + u * (mass * c.K - a2 * c.Q * u) + rest);
+    return (B + 4.0 * mass + u * (a2 * B * u - 2.0 * a2)) * (1.0 / horizon_factor(u)) - B;
+}
+
+// The term 1/u² is -(u'/u)' + K u - a² Q u², which is how a ray from 1,000 M away is timed in a few
+// steps. Good to a few tenths of M.
+float delay_over(Constants c, float from, vec4 middle, float to, float h) {
+    float a2 = hole_spin * hole_spin, u = middle.w;
+    float rest = (lingering(c, from) + 4.0 * lingering(c, u) + lingering(c, to)) / 6.0;
+    rest += u * (mass * c.K - a2 * c.Q * u) + a2 * middle.y * middle.y;
+    // The mean of 1/u along the chord, and then allowing for the bulge.
+    float growth = log(max(to / from, 1e-6));
+    float mean_radius = abs(growth) > 0.01 ? growth / (to - from) : 1.0 / from;
+    return h * (rest + 2.0 / 3.0 * mass * mean_radius * (1.0 + (from + to) / u));
 }
 
 float time_to_camera(Ray ray) {
     return ray.delay - ray.pace.w / ray.place.w;
 }
 
-// One step of Nyström's fifth-order method for x'' = f(x).
+// One step of Albrecht's sixth-order Nyström method for x'' = f(x), with Boole's rule for the drag.
 Ray advanced(Constants c, Ray ray, float h) {
     vec4 x = ray.place, v = ray.pace;
-    float h2 = h * h;
-    vec4 f1 = acceleration(c, x);
-    vec4 x2 = x + h / 5.0 * v + h2 / 50.0 * f1;
+    float k = h * h / 3360.0, w = h / 90.0; // these leave whole numbers in the tableau
+    vec4 f0 = acceleration(c, x);
+    vec4 x1 = x + 0.25 * h * v + 105.0 * k * f0;
+    vec4 f1 = acceleration(c, x1);
+    vec4 x2 = x + 0.5 * h * v - 140.0 * k * f0 + 560.0 * k * f1;
     vec4 f2 = acceleration(c, x2);
-    vec4 x3 = x + h * (2.0 / 3.0) * v + h2 / 27.0 * (7.0 * f2 - f1);
+    vec4 x3 = x + 0.75 * h * v + 315.0 * k * f0 + 420.0 * k * f1 + 210.0 * k * f2;
     vec4 f3 = acceleration(c, x3);
-    vec4 x4 = x + h * v + h2 * (0.3 * f1 - 2.0 / 35.0 * f2 + 9.0 / 35.0 * f3);
+    vec4 x4 = x + h * v + 1440.0 * k * f1 - 240.0 * k * f2 + 480.0 * k * f3;
     vec4 f4 = acceleration(c, x4);
 
-    const vec4 weights = vec4(14.0, 125.0, 162.0, 35.0) / 336.0;
-    vec4 place = x + h * v + h2 * (weights.x * f1 + 0.8 * weights.y * f2 + weights.z / 3.0 * f3);
-    vec4 pace = v + h * (weights.x * f1 + weights.y * f2 + weights.z * f3 + weights.w * f4);
-    vec4 drags = vec4(drag_rate(c, x.w), drag_rate(c, x2.w), drag_rate(c, x3.w), drag_rate(c, x4.w));
-    return Ray(place, pace, ray.drag + h * dot(weights, drags),
-               ray.delay + delay_over(c, x, place, h));
+    float hw = h * w;
+    vec4 place = x + h * v + 7.0 * hw * f0 + 24.0 * hw * f1 + 6.0 * hw * f2 + 8.0 * hw * f3;
+    vec4 pace = v + 7.0 * w * (f0 + f4) + 32.0 * w * (f1 + f3) + 12.0 * w * f2;
+    float drags = 7.0 * (drag_rate(c, x.w) + drag_rate(c, x4.w)) +
+                  32.0 * (drag_rate(c, x1.w) + drag_rate(c, x3.w)) + 12.0 * drag_rate(c, x2.w);
+    return Ray(place, pace, ray.drag + w * drags, ray.delay + delay_over(c, x.w, x2, x4.w, h));
+}
+
+// A very short step, by Taylor's series.
+Ray nudged(Constants c, Ray ray, float h) {
+    vec4 kick = h * acceleration(c, ray.place);
+    vec4 move = h * (ray.pace + 0.5 * kick);
+    return Ray(ray.place + move, ray.pace + kick,
+               ray.drag + h * drag_rate(c, ray.place.w + 0.5 * move.w), ray.delay);
 }
 
 // A fixed share of the shortest time scale: of the turning, of the pull, and of the fall to the
 // horizon, where the drag diverges. It varies smoothly from ray to ray, so it leaves no seams.
 float step_for(Constants c, Ray ray) {
-    const float SHARE = 0.5;
+    const float SHARE = 0.8;
     float falling = ray.pace.w / (horizon - ray.place.w);
     float turning = c.J2 + 3.0 * hole_spin * hole_spin;
-    return SHARE * inversesqrt(turning + 4.0 * mass * c.K * ray.place.w + 2.0 * falling * falling);
+    return SHARE * inversesqrt(turning + 4.0 * mass * c.K * ray.place.w + 3.0 * falling * falling);
 }
 
-// Where `dot(which, place)` passes through zero, in the step of length `h` from `before`.
-Ray landed(Constants c, Ray before, Ray after, float h, vec4 which) {
-    float from = dot(which, before.place), to = dot(which, after.place);
-    Ray ray = advanced(c, before, h * from / (from - to));
-    // The secant has come close, and Newton's method does the rest.
-    float rest = -dot(which, ray.place) / dot(which, ray.pace);
-    return Ray(ray.place + rest * ray.pace, ray.pace + rest * acceleration(c, ray.place),
-               ray.drag + rest * drag_rate(c, ray.place.w), ray.delay);
+// How long y or u would take to reach 0 at its present rate.
+float straight_time(float value, float rate) {
+    float time = -value / rate;
+    return time > 0.0 ? time : 1e9;
+}
+
+// Near 0 both swing like sin(J s), so the true time is an arc tangent. This is Padé's form of it.
+float swinging_time(Constants c, float straight) {
+    float phase2 = clamp(c.J2 * straight * straight, 0.0, 9.0);
+    return straight * (15.0 + 4.0 * phase2) / (15.0 + 9.0 * phase2);
 }

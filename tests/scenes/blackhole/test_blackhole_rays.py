@@ -5,14 +5,13 @@ from scenes.blackhole import kerr, reference
 
 TO_THE_END = """
     Path path = path_from_camera(a.xyz);
-    while (path.fate == FLYING) cross_plane(path);
+    while (path.fate == FLYING) reach_plane(path);
     x = vec4(path.fate == ESCAPED ? sky_direction(path) : vec3(0.0), path.fate == CAPTURED);
-    y.x = path.steps;
 """
 TO_A_CROSSING = """
     Path path = path_from_camera(a.xyz);
-    for (int i = 0; i <= int(a.w); i++) cross_plane(path);
-    Ray ray = crossing(path);
+    for (int i = 0; i <= int(a.w); i++) reach_plane(path);
+    Ray ray = path.ray;
     float r = 1.0 / ray.place.w;
     x.xyz = vec3(r, atan(ray.place.x, ray.place.z) + ray.drag, time_to_camera(ray));
     y.xy = frequency_shifts(r, path.constants.L, path.energy);
