@@ -23,6 +23,7 @@ STRIPS = {  # a height, and which presets
     "mpm": (300, slice(1, 5)),
     "nbody": (360, BUT_THE_FIRST),
     "fire": (480, ALL),
+    "blackhole": (300, slice(3, None)),
 }
 DEMOS = find_demos(scenes)
 

@@ -28,11 +28,11 @@ def check_size(nbytes: int, limit: int = MAX_TEXT_BYTES) -> None:
         raise UserError(f"it holds more than the limit of {limit >> 20:,} MiB")
 
 
-def read_bytes(path: Path) -> bytes:
-    check_size(path.stat().st_size)
+def read_bytes(path: Path, limit: int = MAX_TEXT_BYTES) -> bytes:
+    check_size(path.stat().st_size, limit)
     with path.open("rb") as file:
-        data = file.read(MAX_TEXT_BYTES + 1)  # a pipe has no size to check first
-    check_size(len(data))
+        data = file.read(limit + 1)  # a pipe has no size to check first
+    check_size(len(data), limit)
     return data
 
 

@@ -36,7 +36,7 @@ class BlackHole(GlowingScene):
     Params = BlackHoleParams
     params: BlackHoleParams
     presets: ClassVar[Mapping[str, Settings]] = {
-        "kerr": {},
+        "kerr": {"pitch": 0},
         "schwarzschild": {"spin": 0, "inclination": 80, "distance": 50, "fov": 30,
                           "outer_radius": 24, "temperature": 5500, "exposure": 1.2,
                           "sky_strength": 0.5},

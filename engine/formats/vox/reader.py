@@ -8,7 +8,7 @@ from numpy.typing import NDArray
 
 from engine import progress
 from engine.errors import UserError
-from engine.formats.files import check_size
+from engine.formats.files import check_size, read_bytes
 from engine.formats.vox import palette
 from engine.formats.vox.assembly import GAP, Model, assemble, model_of, spelled
 from engine.formats.vox.chunks import HEADER, MODEL_SIDE, Attributes, Chunk, chunks_of, damaged
@@ -23,9 +23,7 @@ _ANIMATED = "it is an animation, and only its first frame is shown"
 
 def load_vox(path: Path) -> VoxelWorld:
     """A full world takes 4 bytes a cell, which is more than other files are allowed."""
-    check_size(path.stat().st_size, MOST_BYTES)
-    with path.open("rb") as file:
-        return read_vox(file.read(MOST_BYTES + 1))
+    return read_vox(read_bytes(path, MOST_BYTES))
 
 
 def read_vox(data: bytes) -> VoxelWorld:
