@@ -141,9 +141,13 @@ class Tracer(Scene):
         if "pixel_size" in changed:
             self.is_restored = False
         if self.clears(changed):
-            self._given, self.is_restored = None, False
-            if self._film:
-                self._film.clear()
+            self.start_afresh()
+
+    def start_afresh(self) -> None:
+        """Drop the picture so far, since what it shows has changed."""
+        self._given, self.is_restored = None, False
+        if self._film:
+            self._film.clear()
 
     def inherit_view(self, old: "Tracer", is_same_run: bool = False) -> None:
         if is_same_run:
@@ -213,13 +217,16 @@ class Tracer(Scene):
         return max(_BOUNCES_PER_DISPATCH // (self.params.bounces + 1), _LEAST_PIXELS_PER_DISPATCH)
 
     def step(self, count: int) -> None:
-        first = self.film.exposure.samples
+        self.expose(self.film.exposure.samples, count)
+        self.film.exposure.samples += count
+        self._last_count, self._saved_size = count, None
+
+    def expose(self, first: int, count: int) -> None:
+        """Add these samples to the film."""
         if self.params.mode == "wavefront":
             self._trace_wavefront(first, count)
         else:
             self._trace_whole_paths(first, count)
-        self.film.exposure.samples += count
-        self._last_count, self._saved_size = count, None
 
     def _trace_whole_paths(self, first: int, count: int) -> None:
         is_software, group = self.device.is_software, self.shader.source.kernels["trace"][0]
@@ -293,7 +300,7 @@ class Tracer(Scene):
         if self._shows_denoised:
             self._guides(self._last_count)
             self.film.denoise_meanwhile()
-        elif self._is_blank:
+        elif self.is_blank:
             self.step(1)  # or a paused window would go black at each change
         self._show(target, self.light_to_preview, self._last_count)
 
@@ -301,12 +308,12 @@ class Tracer(Scene):
         return self._light()
 
     @property
-    def _is_blank(self) -> bool:
+    def is_blank(self) -> bool:
         return not self.film.exposure.samples and not self.is_restored
 
     @property
     def _shows_denoised(self) -> bool:
-        return self.params.denoise and self.params.view == "light" and not self._is_blank
+        return self.params.denoise and self.params.view == "light" and not self.is_blank
 
     def _show(self, target: Image, light: Callable[[], Image], most_new_guides: int) -> None:
         view = self.params.view
@@ -318,7 +325,7 @@ class Tracer(Scene):
         self._viewer.show(target.size, picture=target, source=source, showing=_SHOWING[view])
 
     def _light(self) -> Image:
-        if self._is_blank:
+        if self.is_blank:
             if self._saved_size:
                 width, height = self._saved_size
                 raise UserError(

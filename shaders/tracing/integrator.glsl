@@ -164,7 +164,7 @@ Shadow light_directly(Path path, Surface surface, mat3 frame, Bsdf bsdf) {
     }
     shadow.light *= path.throughput
                     * transmittance(medium_beyond(path, surface, height), light.reach);
-    if (HAS_HAZE != 0) shadow.light *= exp(-haze.w * light.reach);
+    if (HAS_HAZE != 0 && HAS_SKY == 0) shadow.light *= exp(-haze.w * light.reach);
     return shadow;
 }
 
@@ -198,14 +198,20 @@ void bounce(inout Path path, Surface surface, mat3 frame, Bsdf bsdf) {
 
 Bsdf bsdf_at(Surface surface, mat3 frame) {
     vec3 view = surface.view * frame;
-    return bsdf_of(finish_of(surface.paint, surface.is_front), vec3(view.xy, max(view.z, 1e-5)));
+    Finish finish = finish_of(surface.paint, surface.is_front);
+#ifdef SOLIDS_TOUCH
+    finish.eta /= surface.place.outer_ior;
+    if (abs(finish.eta - 1.0) < 1e-3) finish.eta = 1.001; // at 1, rough refraction has no density
+#endif
+    return bsdf_of(finish, vec3(view.xy, max(view.z, 1e-5)));
 }
 
 // Takes the path past what its ray hit, and gives the shadow ray that is owed there.
 Shadow shade(inout Path path, Hit hit) {
     Shadow shadow = no_shadow(path);
     path.is_alive = false;
-    if (HAS_HAZE != 0) {
+    // Haze that filled all space would hide a sky. Under one, it only veils what the camera sees.
+    if (HAS_HAZE != 0 && (HAS_SKY == 0 || (path.bounces == 0 && !is_miss(hit)))) {
         float clear = is_miss(hit) ? 0.0 : exp(-haze.w * hit.distance);
         path.light += path.throughput * haze.rgb * (1.0 - clear);
         path.throughput *= clear;

@@ -3,7 +3,8 @@
 //
 //     Ray    with only vec4 members, so that a buffer can hold it
 //     Hit    likewise fit for a buffer, with a float `distance` and a uint `shape`
-//     Place  a point of a surface
+//     Place  a point of a surface. If SOLIDS_TOUCH is defined, it has the `outer_ior` on the near
+//            side of a solid's front, which is otherwise taken to be air
 //
 // Directions are unit vectors in the tangent space at a place, in axes of the space's choosing.
 #include "lib/lens.glsl"
