@@ -144,12 +144,15 @@ def overcast() -> Array:
     return _add_ground(sky, (0.19, 0.19, 0.16))
 
 
-def sphere_noise(shape: tuple[int, int], seed: int, coarsest: float) -> Array:
+def sphere_noise(
+    shape: tuple[int, int], seed: int, coarsest: float, flattening: float = 1
+) -> Array:
     """Seamless clouds of unit variance: plane waves, from `coarsest` radians a radius up."""
     random, count = np.random.default_rng(seed), 72
     fineness = np.geomspace(1, 16, count)
     waves = random.normal(size=(count, 3))
     waves *= (coarsest * fineness / np.linalg.norm(waves, axis=1))[:, None]
+    waves[:, 1] *= flattening
     down = (np.arange(shape[0])[:, None] + 0.5) * np.pi / shape[0]
     around = (np.arange(shape[1]) + 0.5) * 2 * np.pi / shape[1]
     directions = np.dstack(
@@ -164,6 +167,32 @@ def sphere_noise(shape: tuple[int, int], seed: int, coarsest: float) -> Array:
     return np.asarray(
         np.sin(phases) @ (weights / np.sqrt((weights**2).sum() / 2)).astype(np.float32)
     )
+
+
+def aloft() -> Array:
+    """An afternoon high in the air, with wisps of cloud overhead and no land below."""
+    sky = _gradient(
+        {
+            -90: (0.08, 0.15, 0.3),
+            -35: (0.09, 0.2, 0.44),
+            -10: (0.18, 0.35, 0.64),
+            0: (0.4, 0.55, 0.76),
+            5: (0.24, 0.43, 0.76),
+            16: (0.15, 0.32, 0.7),
+            90: (0.16, 0.28, 0.58),
+        }
+    )
+    # Finer from top to bottom than around, as a level layer looks from afar.
+    clouds = sphere_noise((_HEIGHT, _WIDTH // 2), 5, 6, flattening=4).repeat(2, axis=1)
+    clouds = (clouds + np.roll(clouds, 1, axis=1)) / 2
+    cover = 0.75 * _ramp(clouds, 0.2, 2.4) * _ramp(abs(_elevations()), 0, 7)[:, None]
+    cover *= _ramp(_elevations(), -40, 5)[:, None]
+    sky *= 1 - cover[..., None]
+    _add_light(sky, cover, (0.86, 0.8, 0.76))
+    to_sun = _cosines(-38, 31)
+    _add_light(sky, 0.012 / (1.016 - to_sun), (1.0, 0.85, 0.6))
+    _add_sun(sky, to_sun, 2.6, (0.72, 0.56, 0.33))
+    return sky
 
 
 def stars() -> Array:
@@ -189,5 +218,5 @@ def white() -> Array:
 
 
 SKIES: Mapping[str, Callable[[], Array]] = {
-    sky.__name__: sky for sky in (studio, day, hazy, sunset, overcast, stars, white)
+    sky.__name__: sky for sky in (studio, day, hazy, aloft, sunset, overcast, stars, white)
 }

@@ -8,6 +8,7 @@ import numpy as np
 from pyglm import glm
 
 from engine import progress
+from engine.bloom import Bloom
 from engine.device import Image
 from engine.errors import UserError
 from engine.formats import pictures
@@ -89,7 +90,9 @@ class Voxels(FlatTracer):
             self._features | {"HAS_SKY": 0, "HAS_HAZE": 0, "IS_PLAIN": 0},
             self.params,
         )
-        room, bounds = (box.moved(-self.site.room.low) for box in (self.site.room, self.site.bounds))
+        room, bounds = (
+            box.moved(-self.site.room.low) for box in (self.site.room, self.site.bounds)
+        )
         self.grid = Grid(self.device, upkeep, room, bounds, arrays.get("voxels"))
         if not arrays:
             landscape.generate(self.grid, (self.seed, self.params.world))
@@ -100,6 +103,7 @@ class Voxels(FlatTracer):
         self._mouse, self._aim = controls.Mouse(), self.device.buffer(16)
         self._still_seconds, self._is_moving = _SETTLING_SECONDS, False
         self._fading: Image | None = None
+        self._bloom = Bloom(self.device)
         self.restore(arrays)
 
     def _check_camera(self) -> None:
@@ -183,6 +187,11 @@ class Voxels(FlatTracer):
             self._sketch(target)
         else:
             super().draw(target)
+        self._add_bloom(target)
+
+    def _add_bloom(self, target: Image) -> None:
+        if self.params.view == "light" and self.params.lighting != "plain":
+            self._bloom.spread(target, self.params.bloom)
 
     def preview(self, target: Image) -> None:
         self._is_moving = False
@@ -192,6 +201,7 @@ class Voxels(FlatTracer):
                 self.mark_focus(target)
         else:
             super().preview(target)
+        self._add_bloom(target)
         if self.pointer and not self._mouse.is_dragging:
             self._take_aim(self.pointer.pixel)
             white = 2**-self.tone.exposure

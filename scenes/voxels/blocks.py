@@ -13,8 +13,8 @@ _WATER = {"roughness": 0.17, "ior": 1.33}  # opaque, since sunlight through wate
 _KINDS: dict[str, tuple[int, dict[str, Any]]] = {
     "grass": (0x5E9238, {}),
     "dirt": (0x7A573A, {}),
-    "stone": (0x86837F, {}),
-    "slate": (0x6C6B70, {}),
+    "stone": (0x807B75, {}),
+    "slate": (0x6E6B6A, {}),
     "sand": (0xCDB885, {}),
     "snow": (0xE2E6EC, {}),
     "wood": (0x5C4029, {}),
@@ -25,7 +25,9 @@ _KINDS: dict[str, tuple[int, dict[str, Any]]] = {
     "gold": (0xFFD788, {"roughness": 0.25, "metallic": 1}),
     "mirror": (0xF0F0F0, {"roughness": 0, "metallic": 1}),
     "lantern": (0xFFB860, {"emission": 12}),
-    "orb": (0x9A38FF, {"emission": 7}),
+    "orb": (0x7420FF, {"emission": 2.2}),
+    "orb_vein": (0x9438FF, {"emission": 14}),
+    "orb_crust": (0x6018E0, {"emission": 0.7}),
     "shallows": (0x4FA5A0, _WATER),
     "water": (0x2A7F98, _WATER),
     "deep_water": (0x1C5F88, _WATER),
@@ -44,7 +46,7 @@ _KINDS: dict[str, tuple[int, dict[str, Any]]] = {
 NUMBERS = {name: number for number, name in enumerate(_KINDS, 1)}
 DEFINES = {f"KIND_{name.upper()}": number for name, number in NUMBERS.items()}
 
-_FLOOR = Material(colour=(0.36, 0.35, 0.33))
+_FLOOR = Material(colour=(0.3, 0.3, 0.3))
 _HUES = 18
 _SHADES = [(light, full) for full in (0.8, 0.4) for light in (0.5, 0.65, 0.8, 0.35, 0.22, 0.12)]
 

@@ -11,7 +11,7 @@ from engine.device import Array
 _ROWS = 64  # of the coarse map that the sky is reduced to
 _SUN_CONTRAST = 4  # times the mean, from which light may be the sun's
 _SUN_COSINE = np.cos(np.radians(20))  # about the brightest direction
-_ALBEDO = 0.8  # the share of an open face's light that one in a nook gets, for `rebound`
+_REBOUND = 0.45  # how bright the walls of a nook are beside open ones, fitted to traced pictures
 
 
 def _coarse(light: Array) -> Array:
@@ -38,7 +38,7 @@ class Daylight:
         self._sun, self._rest = self._areas @ sun, light - sun
         heading = (excess * self._areas) @ self._ways
         self._heading = glm.normalize(glm.dvec3(*heading)) if heading.any() else glm.dvec3(0, 1, 0)
-        self.horizon = self._rest[abs(down - 0.48 * np.pi) < 0.05].mean(axis=0)
+        self.horizon = self._rest[abs(down - 0.45 * np.pi) < 0.1].mean(axis=0)
         self.uniforms = lru_cache(maxsize=1)(self._uniforms)
 
     def _uniforms(self, frame: tuple[float, ...], strength: float) -> dict[str, Any]:
@@ -55,7 +55,7 @@ class Daylight:
             "sun_irradiance": strength * self._sun,
             "ambient_ahead": ahead,
             "ambient_behind": behind,
-            "rebound": _ALBEDO * typical,
+            "rebound": _REBOUND * typical,
         }
         return {
             **{name: tuple(value.ravel().tolist()) for name, value in values.items()},

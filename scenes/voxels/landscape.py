@@ -34,16 +34,19 @@ def _orb(side: int) -> Array:
 
 def view_of(side: int) -> Settings:
     """A small world is seen whole. A large one is seen from within, up its valley."""
-    if side < 200:
-        middle = np.array(shape_of(side)) * (0.5, 0.36, 0.5)
-        position, target = middle + side * np.array([1.02, 0.72, 1.42]), middle
+    if is_small := side < 200:
+        middle = np.array(shape_of(side)) * (0.5, 0.29, 0.5)
+        position, target = middle + side * np.array([1.16, 0.72, 1.5]), middle
     else:
         position = _between((1.0, 0.8, 1.06), (0.93, 0.5, 0.98), side)
-        target = _between((0.5, 0.28, 0.5), (0.6, 0.16, 0.62), side)
+        target = _between((0.5, 0.36, 0.5), (0.6, 0.17, 0.62), side)
     return {
         "position": tuple(position.tolist()),
         "look_at": tuple(target.tolist()),
         "focus_point": tuple(target.tolist()),
+        "fov": 40.0 if is_small else 48.0,
+        "haze": 0.0 if is_small else round(200 / side, 2),
+        "grain": 0.25,
     }
 
 

@@ -27,7 +27,6 @@ _FINISH_LIMITS = {
 _FOV = 30.0
 _FROM = glm.normalize(glm.dvec3(0.5, 0.5, 1))
 _FILLED = 0.9  # of a square picture
-_CLEAR_FOR = 2600  # cells of haze, in a generated world
 
 
 @dataclass(frozen=True)
@@ -47,12 +46,12 @@ def complete(start: Start, side: int, chosen: Settings) -> Start:
     whole = Box.at((0, 0, 0), landscape.shape_of(side))
     site = _site_of(start.arrays) if start.arrays else Site(whole, whole, STANDARD)
     if site.room == whole and (not start.arrays or "room" in start.arrays):
-        suggested = {**landscape.view_of(side), "grain": 0.25, "haze": round(1000 / _CLEAR_FOR, 2)}
+        suggested = dict(landscape.view_of(side))
     else:
         suggested = {**_framing(start.arrays["voxels"], site.bounds), "floor": True}
     if "look_at" in chosen:
         suggested["focus_point"] = chosen["look_at"]
-    return replace(start, content=site, suggested={**suggested, "environment": "day"})
+    return replace(start, content=site, suggested={**suggested, "environment": "aloft"})
 
 
 def _fits(shape: tuple[int, ...]) -> bool:

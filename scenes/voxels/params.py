@@ -1,6 +1,7 @@
 """The voxel demo's own parameters."""
 
 from engine.formats.vox.world import KINDS
+from engine.glowing import bloom_share
 from engine.params import Cost, pace, param
 from engine.tracing.flat import FlatParams
 from scenes.voxels.blocks import NUMBERS
@@ -23,6 +24,8 @@ class Params(FlatParams):
         group="Build", limits=(1, WIDEST_BRUSH), logarithmic=True,
     )  # fmt: skip
     round_brush: bool = param(True, "A ball, or else a cube", group="Build")
+
+    bloom: float = bloom_share(0.1)
 
     grid: int = param(
         512, "Cells along each level side of the generated world. Its height follows, up to 256",

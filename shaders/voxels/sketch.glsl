@@ -17,6 +17,7 @@ uniform float faintest; // lamplight that is worth a shadow ray
 uniform float traced_share;
 
 const int LEGS = 6; // of a ray, between mirrors and windows
+const float BLURRED = 0.2; // the GGX alpha from which nothing shows in a reflection
 
 vec3 sky_along(Ray ray) {
     return HAS_SKY != 0 ? sky_towards(ray.direction.xyz).radiance : vec3(0.0);
@@ -44,20 +45,21 @@ float openness_nearby(Surface surface) {
     vec2 near = abs(vec2(dot(offset, vec3(u)), dot(offset, vec3(v))));
     float along_u = filling_at(cell + side * u), along_v = filling_at(cell + side * v);
     float corner = max(filling_at(cell + side * (u + v)), along_u * along_v);
-    return 1.0 - 0.9 * mix(near.x * along_u, mix(along_v, corner, near.x), near.y);
+    return 1.0 - 1.1 * mix(near.x * along_u, mix(along_v, corner, near.x), near.y);
 }
 
-// Likewise, by how full the bricks are a little way out.
+// Likewise, by how many more cells the bricks just in front have filled than a flat wall would.
 float openness_further(Surface surface) {
-    vec3 point = surface.place.point / 4.0 + 1.1 * surface.face - 0.5, within = fract(point);
-    float filled = 0.0;
+    vec3 point = surface.place.point / 4.0 + 0.75 * surface.face - 0.5, within = fract(point);
+    float layers = mod(dot(surface.place.point, surface.face), 4.0);
+    float filled = -4.0 * layers * (3.0 - layers);
     for (int corner = 0; corner < 8; corner++) {
         ivec3 offset = ivec3(corner, corner >> 1, corner >> 2) & 1;
         uvec4 brick = brick_at(ivec3(floor(point)) + offset);
         vec3 weights = mix(1.0 - within, within, vec3(offset));
         filled += weights.x * weights.y * weights.z * float(bitCount(brick.x) + bitCount(brick.y));
     }
-    return exp(-filled / 20.0);
+    return exp(-max(filled, 0.0) / 7.0);
 }
 
 // Light goes straight through glass. A ray to a lamp has arrived when it meets any glowing block.
@@ -88,8 +90,10 @@ vec3 direct_light(Surface surface, mat3 frame, Bsdf bsdf) {
             irradiance *= max(1.0 - faintest / largest(irradiance), 0.0);
         }
         if (largest(irradiance) * dot(ray.direction.xyz, surface.face) > 0.0) {
-            vec3 arriving = irradiance * share_arriving(ray);
-            light += arriving * respond(bsdf, ray.direction.xyz * frame).value;
+            vec3 local = ray.direction.xyz * frame;
+            bool is_mirrored = i < lamp_count && bsdf.alpha < BLURRED / 2.0; // by the next leg
+            vec3 response = is_mirrored ? bsdf.matte * local.z / PI : respond(bsdf, local).value;
+            light += irradiance * response * share_arriving(ray);
         }
     }
     return light;
@@ -112,7 +116,7 @@ vec3 sketched(Ray ray) {
         Bsdf bsdf = bsdf_at(surface, frame);
         vec3 onward = reflect(ray.direction.xyz, surface.face);
         vec3 gloss = gloss_reflectance(bsdf, bsdf.view.z);
-        vec3 carried = gloss * (1.0 - smoothstep(0.04, 0.2, bsdf.alpha));
+        vec3 carried = gloss * (1.0 - smoothstep(BLURRED / 5.0, BLURRED, bsdf.alpha));
         vec3 own = emission_of(surface.paint, surface.is_front);
         if (bsdf.glass > 0.0) {
             float fresnel = glass_reflectance(bsdf, bsdf.view.z);

@@ -28,11 +28,11 @@ uniform float grandeur; // from 0 in the smallest worlds to 1 in the largest
 const int TREE_SPACING = 7;
 
 float water_level() {
-    return floor(float(room.y) * mix(0.19, 0.08, grandeur));
+    return floor(float(room.y) * mix(0.14, 0.08, grandeur));
 }
 
 float snow_line() {
-    return float(room.y) * mix(0.8, 0.47, grandeur);
+    return float(room.y) * mix(0.8, 0.47, sqrt(grandeur));
 }
 
 int layer_index(ivec2 column, int layer) {
@@ -81,15 +81,15 @@ float land_height(vec2 point) {
     float winding = hills_at(share * mix(2.2, 5.0, grandeur), 0u, 3);
     float from_river = abs(share.x - share.y + 0.1 * sin(13.0 * far) + 0.13 * winding);
     float lake = 0.07 * smoothstep(0.0, 1.0, 1.0 - abs(far - 0.33) / 0.15);
-    float bank = (from_river - lake) * float(room.x) - mix(1.0, 9.0, grandeur);
+    float bank = (from_river - lake) * float(room.x) - mix(4.0, 9.0, grandeur);
 
     float knolls = hills_at(point / mix(19.0, 42.0, grandeur), 10u, 3);
     float downs = hills_at(point / 150.0, 20u, 2);
-    float land = height * mix(0.15, 0.07, grandeur) + mix(6.5, 9.0, grandeur) * knolls
+    float land = height * mix(0.11, 0.07, grandeur) + mix(5.0, 9.0, grandeur) * knolls
                  + 24.0 * grandeur * downs;
     float range = smoothstep(0.3, 0.85, far + 0.35 * from_river + 0.1 * downs);
-    land += height * mix(0.1, 0.62, grandeur) * range * ridges_at(point / mix(60.0, 210.0, grandeur));
-    float valley = smoothstep(0.0, 1.0, (bank + 4.0) / mix(26.0, 110.0, grandeur));
+    land += height * mix(0.1, 0.62, sqrt(grandeur)) * range * ridges_at(point / mix(60.0, 210.0, grandeur));
+    float valley = smoothstep(0.0, 1.0, (bank + 4.0) / mix(24.0, 110.0, grandeur));
     float bed = clamp(0.3 * bank, -6.0, 1.5);
     return water_level() + mix(bed, land, max(valley, smoothstep(0.55, 0.8, far) * grandeur));
 }
@@ -202,12 +202,19 @@ uint ground_block(Layer layer, float y, float luck) {
         bool is_soil = layer.cover != uint(KIND_SAND) && layer.cover != uint(KIND_SNOW);
         return is_soil ? uint(depth < 1.5 && luck < 0.6 * grandeur ? layer.cover : KIND_DIRT) : layer.cover;
     }
-    return uint(sin(0.55 * y + 0.09 * layer.top) + luck > 1.1 ? KIND_SLATE : KIND_STONE);
+    return uint(sin(0.45 * y + 0.2 * layer.top) + 1.5 * luck > 1.3 ? KIND_SLATE : KIND_STONE);
+}
+
+uint orb_block(vec3 point) {
+    vec3 bent = point + 0.3 * sin(4.0 * point.yzx + float(world_seed % 64u));
+    float swirl = sin(5.0 * bent.y + 2.0 * bent.x);
+    return uint(swirl > 0.8 ? KIND_ORB_VEIN : swirl > -0.6 ? KIND_ORB : KIND_ORB_CRUST);
 }
 
 uint generated_block(ivec3 cell) {
     if (!is_within(cell, ivec3(0), room)) return 0u;
-    if (distance(vec3(cell) + 0.5, orb.xyz) < orb.w) return uint(KIND_ORB);
+    vec3 in_orb = (vec3(cell) + 0.5 - orb.xyz) / orb.w;
+    if (length(in_orb) < 1.0) return orb_block(in_orb);
     uint state = random_state(world_seed + uint(cell.y), cell.xz);
     float y = float(cell.y), luck = random_float(state);
     Layer land = layers[layer_index(cell.xz, 0)], island = layers[layer_index(cell.xz, 1)];
