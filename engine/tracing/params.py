@@ -3,6 +3,7 @@
 import os
 from functools import partial
 from pathlib import Path
+from typing import Any
 
 from engine.errors import unknown
 from engine.params import Cost, SceneParams, pace, param
@@ -17,6 +18,14 @@ def picture_path(text: str, names: tuple[str, ...] = ("none",)) -> str:
     if not Path(text).suffix:
         raise unknown("picture", text, names)
     return os.path.abspath(os.path.expanduser(text))
+
+
+def coarseness(software_default: int) -> Any:
+    """Declare `pixel_size`."""
+    return param(
+        1, "The window's pixels along the side of each one that is traced",
+        group="Picture", limits=(1, 8), software_default=software_default,
+    )  # fmt: skip
 
 
 class TracerParams(SceneParams):
@@ -53,10 +62,7 @@ class TracerParams(SceneParams):
         "light", "The light, a guide of the denoiser's, or a heat map of a first ray's cost",
         group="Picture", choices=("light", "albedos", "normals", "cost"),
     )  # fmt: skip
-    pixel_size: int = param(
-        1, "The window's pixels along the side of each one that is traced",
-        group="Picture", limits=(1, 8), software_default=5,
-    )  # fmt: skip
+    pixel_size: int = coarseness(software_default=5)
 
     bounces: int = param(
         12, "The most times that light scatters; 0 shows only what glows",

@@ -83,7 +83,8 @@ class Voxels(FlatTracer):
         table = MaterialTable(blocks.materials_of(self.site.palette), scale=1)
         self._materials, radiances = table.upload(self.device), blocks.radiances(self.site.palette)
         # By the palette and not by the blocks in use, so that no edit waits for a compiler.
-        self._features = {**table.defines, **blocks.DEFINES, "HAS_LAMPS": radiances[1:].any()}
+        can_glow = bool(radiances[1:].any())
+        self._features = {**table.defines, **blocks.DEFINES, "HAS_LAMPS": can_glow}
         upkeep = Shader(
             self.device,
             self.shader_path(),
@@ -101,7 +102,7 @@ class Voxels(FlatTracer):
 
         self.history, self._saved_version = History(), 0
         self._mouse, self._aim = controls.Mouse(), self.device.buffer(16)
-        self._still_seconds, self._is_moving = _SETTLING_SECONDS, False
+        self._still_seconds, self._is_moving = 0.0, False
         self._fading: Image | None = None
         self._bloom = Bloom(self.device)
         self.restore(arrays)
@@ -163,7 +164,7 @@ class Voxels(FlatTracer):
         self._still_seconds += seconds
 
     def step(self, count: int) -> None:
-        """A frame of the window in which the view moves takes no samples: the next would drop them."""
+        """The window takes no samples while the view moves, as the next frame would drop them."""
         if not self._is_moving:
             super().step(count)
 

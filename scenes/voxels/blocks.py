@@ -9,7 +9,7 @@ from engine.device import Array
 from engine.formats.models.model import Material
 from engine.formats.vox.world import KINDS, matte
 
-_WATER = {"roughness": 0.17, "ior": 1.33}  # opaque, since sunlight through water is all caustics
+_WATER = {"roughness": 0.12, "ior": 1.33}  # opaque, since sunlight through water is all caustics
 _KINDS: dict[str, tuple[int, dict[str, Any]]] = {
     "grass": (0x5E9238, {}),
     "dirt": (0x7A573A, {}),
@@ -69,7 +69,7 @@ STANDARD = _standard_palette()
 
 def linear_colours(palette: Array) -> Array:
     coded = palette["colour"] / 255
-    return np.where(coded > 0.04045, ((coded + 0.055) / 1.055) ** 2.4, coded / 12.92)
+    return np.asarray(np.where(coded > 0.04045, ((coded + 0.055) / 1.055) ** 2.4, coded / 12.92))
 
 
 def radiances(palette: Array) -> Array:

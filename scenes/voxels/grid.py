@@ -13,8 +13,9 @@ from engine.shader import Shader
 
 BRICK = 4  # cells a side
 _ROW_BYTES = 4 << 13
-_WIDEST = 32  # bricks. It bounds a ray's leap, and so how far an edit's effects reach
+_WIDEST, _TALLEST = 64, 16  # bricks, of an empty box. An edit's effects reach no further
 _SLAB_BRICKS = 1 << 18  # in one dispatch, between reports of progress
+_KERNELS = "mark_filled", "measure_y", "measure_x", "measure_z", "find_glowing", "exchange"
 
 
 @dataclass(frozen=True)
@@ -72,6 +73,8 @@ class Grid:
         voxels: Array | None = None,
     ) -> None:
         self.device, self.shader, self.room, self.bounds = device, shader, room, bounds
+        for kernel in _KERNELS:
+            device.prefetch(shader.source, kernel)
         self.all_bricks = room.bricks()
         count = self.all_bricks.volume
         store = np.zeros((-(-count * BRICK**3 // _ROW_BYTES), _ROW_BYTES), np.uint8)
@@ -119,9 +122,9 @@ class Grid:
         """Call after the cells of these bricks have changed."""
         given = {"partial_widths": self._partial_widths, "widest": _WIDEST}
         self.run("mark_filled", bricks, given)
-        self.run("measure_y", bricks.grown(0, _WIDEST, 0), given)
-        self.run("measure_x", bricks.grown(_WIDEST, _WIDEST, 0), given)
-        self.run("measure_z", bricks.grown(_WIDEST, _WIDEST, _WIDEST), given)
+        self.run("measure_y", bricks.grown(0, _TALLEST, 0), given)
+        self.run("measure_x", bricks.grown(_WIDEST, _TALLEST, 0), given)
+        self.run("measure_z", bricks.grown(_WIDEST, _TALLEST, _WIDEST), given)
 
     def copy(self, bricks: Box) -> Array:
         """Their cells, in an order that only `exchange` need know."""

@@ -47,6 +47,7 @@ def view_of(side: int) -> Settings:
         "fov": 40.0 if is_small else 48.0,
         "haze": 0.0 if is_small else round(200 / side, 2),
         "grain": 0.25,
+        "x_ray": True,  # an orbit passes through the mountains
     }
 
 
@@ -77,6 +78,8 @@ def generate(grid: Grid, seed: tuple[int, int]) -> None:
         "world_seed": int(random.integers(1 << 32)),
         "grandeur": _grandeur(side),
     }
+    for kernel in "raise_land", "clothe_land", "fill_cells":
+        grid.device.prefetch(grid.shader.source, kernel)
     grid.shader.raise_land((side, side), **given)
     grid.shader.clothe_land((side, side), **given)
     grid.run("fill_cells", grid.all_bricks, given)

@@ -94,8 +94,8 @@ def _checked_palette(palette: Array) -> Array:
 
 def _framing(voxels: Array, bounds: Box) -> Settings:
     """From the front right and above, as near as shows the box about all the blocks."""
-    plan, side = voxels.any(axis=1), voxels.any(axis=2)
-    used = [np.flatnonzero(each) for each in (plan.any(axis=1), side.any(axis=0), plan.any(axis=0))]
+    plan, side = voxels.max(axis=1), voxels.max(axis=2)
+    used = [np.flatnonzero(each) for each in (plan.max(axis=1), side.max(axis=0), plan.max(axis=0))]
     if plan.any():
         low = [each[0] for each in used]
         bounds = Box.at(low, [np.ptp(each) + 1 for each in used]).moved(bounds.low)

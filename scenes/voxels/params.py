@@ -4,6 +4,7 @@ from engine.formats.vox.world import KINDS
 from engine.glowing import bloom_share
 from engine.params import Cost, pace, param
 from engine.tracing.flat import FlatParams
+from engine.tracing.params import coarseness
 from scenes.voxels.blocks import NUMBERS
 
 TOOLS = "remove", "add", "paint"
@@ -26,6 +27,7 @@ class Params(FlatParams):
     round_brush: bool = param(True, "A ball, or else a cube", group="Build")
 
     bloom: float = bloom_share(0.1)
+    pixel_size: int = coarseness(software_default=3)
 
     grid: int = param(
         512, "Cells along each level side of the generated world. Its height follows, up to 256",
@@ -48,6 +50,10 @@ class Params(FlatParams):
     haze: float = param(
         0.0, "Veils the distance in the horizon's colour: the optical depth of 1,000 cells",
         group="World", limits=(0, 10), cost=Cost.CLEAR, automatic=True,
+    )  # fmt: skip
+    x_ray: bool = param(
+        False, "A camera inside a block sees out from the next open space, and not darkness",
+        group="World", cost=Cost.CLEAR, automatic=True,
     )  # fmt: skip
     floor: bool = param(
         False, "A level floor under the world", group="World", cost=Cost.CLEAR, automatic=True

@@ -10,12 +10,10 @@ uniform float white; // the light that the tone map will show as about white
 
 #pragma kernel take_aim(1)
 void take_aim() {
-    Hit hit = first_hit(camera_ray(pinhole_ray(pointer)));
+    Ray ray = camera_ray(pinhole_ray(pointer));
+    Hit hit = first_hit(ray, CAMERA_RAY);
     ivec3 cell = block_of(hit);
-    if (hit.shape == FLOOR) {
-        vec3 point = surface_at(camera_ray(pinhole_ray(pointer)), hit).place.point;
-        cell = ivec3(floor(point)) - ivec3(0, 1, 0);
-    }
+    if (hit.shape == FLOOR) cell = ivec3(floor(surface_at(ray, hit).place.point)) - ivec3(0, 1, 0);
     if (param_tool == TOOL_ADD) cell += normal_of(hit.cell.w);
     bool can_act = is_block(hit) || (hit.shape == FLOOR && param_tool == TOOL_ADD);
     aim[0] = ivec4(cell - (param_brush - 1) / 2, can_act ? int(hit.shape) : -1);
@@ -67,7 +65,7 @@ void mark_brush() {
     float entry = largest(min(lows, highs)), exit = -largest(-max(lows, highs));
     if (aim[0].w < 0 || exit < max(entry, 0.0)) return;
 
-    Hit hit = first_hit(ray);
+    Hit hit = first_hit(ray, CAMERA_RAY);
     vec3 light = imageLoad(picture, pixel).rgb;
     if (!is_miss(hit)) {
         Surface surface = surface_at(ray, hit);

@@ -6,9 +6,9 @@ layout(r32ui) uniform uimage2D cells;
 const int ROW_BITS = 13;
 
 // x and y have a bit for each cell that is filled. z and w have a byte for each octant of
-// directions: the width, in bricks, of an empty box that has this brick in its rear corner.
+// directions: how many cells past this brick an empty box reaches that has it in its rear corner.
 layout(std430) buffer Bricks { uvec4 bricks[]; };
-const int FLATNESS = 2; // such a box is this many times as wide as it is high, as suits a landscape
+const int FLATNESS = 4; // such a box is this many times as wide as it is high, as suits land
 
 uniform ivec3 brick_counts;
 uniform ivec3 bounds_low; // in cells. All is empty outside these

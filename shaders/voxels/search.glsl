@@ -23,7 +23,11 @@ Search begin_search(Ray ray, int purpose, Sampler numbers) {
         hit.distance = height / descent;
         hit.shape = FLOOR;
     }
-    return Search(begin_walk(ray.origin.xyz, ray.direction.xyz), hit, false, 0.0);
+    Walk walk = begin_walk(ray.origin.xyz, ray.direction.xyz);
+    if (purpose == CAMERA_RAY && param_x_ray && walk.axis == NO_AXIS) {
+        while (is_opaque(kind_at(cell_of(walk)))) leave_box(walk, walk.cell);
+    }
+    return Search(walk, hit, false, 0.0);
 }
 
 bool is_done(Search search) {
@@ -54,7 +58,7 @@ void examine(inout Search search) {
         && (is_first ? is_glass(kind) : kind == before && kind != 0u)) {
         search.hit.before = kind;
         search.cost += 1.0;
-        leave_box(search.walk, search.walk.cell + 1);
+        leave_box(search.walk, search.walk.cell);
         return;
     }
     search.is_over = true;
@@ -71,8 +75,8 @@ void advance(inout Search search) {
 }
 
 // For kernels whose threads have nothing else to do meanwhile.
-Hit first_hit(Ray ray) {
-    Search search = begin_search(ray, CAMERA_RAY, Sampler(STEADY_INDEX, 0u));
+Hit first_hit(Ray ray, int purpose) {
+    Search search = begin_search(ray, purpose, Sampler(STEADY_INDEX, 0u));
     while (!has_landed(search)) {}
     while (!search.is_over) examine(search);
     return search.hit;

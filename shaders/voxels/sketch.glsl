@@ -66,7 +66,7 @@ float openness_further(Surface surface) {
 vec3 share_arriving(Ray ray) {
     vec3 share = vec3(1.0);
     for (int leg = 0; leg < LEGS; leg++) {
-        Hit hit = first_hit(ray);
+        Hit hit = first_hit(ray, SHADOW_RAY);
         if (is_miss(hit) || (ray.direction.w < ENDLESS && glow_of(hit.shape) > 0.0)) return share;
         if (!is_glass(hit.shape)) break;
         Surface glass = surface_at(ray, hit);
@@ -103,7 +103,7 @@ vec3 direct_light(Surface surface, mat3 frame, Bsdf bsdf) {
 vec3 sketched(Ray ray) {
     vec3 light = vec3(0.0), throughput = vec3(1.0);
     for (int leg = 0; leg < LEGS && largest(throughput) > 0.02; leg++) {
-        Hit hit = first_hit(ray);
+        Hit hit = first_hit(ray, leg == 0 ? CAMERA_RAY : SCATTERED_RAY);
         if (is_miss(hit)) {
             return light + throughput * min(sky_along(ray), leg == 0 ? ENDLESS : sky_ceiling);
         }
@@ -143,7 +143,7 @@ vec3 sketched(Ray ray) {
 
 // One ray and no light: each block's colour, shaded by which way its face is turned.
 vec3 plain(Ray ray) {
-    Hit hit = first_hit(ray);
+    Hit hit = first_hit(ray, CAMERA_RAY);
     if (is_miss(hit)) return sky_along(ray);
     Surface surface = surface_at(ray, hit);
     return colour_of(surface.paint) * dot(abs(surface.face), vec3(0.4, 0.9, 0.6));
@@ -155,9 +155,9 @@ Ray ray_for(ivec2 pixel, uint sample_index) {
                               : begin_path(pixel, sample_index).ray;
 }
 
-// Adds sample `samples.x` to the picture. It may be mixed with the film, to fade from one to the
-// other.
-#pragma kernel sketch(8, 8)
+// Adds sample `samples.x` to the picture, perhaps mixed with the film. The group is narrow so that
+// threads in step see the same things, and large so that NVIDIA's OpenGL spares its registers.
+#pragma kernel sketch(8, 64)
 void sketch() {
     ivec2 pixel = ivec2(gl_GlobalInvocationID.xy);
     if (any(greaterThanEqual(pixel, imageSize(picture)))) return;

@@ -41,6 +41,10 @@ bool is_glass(uint kind) {
     return HAS_TRANSMISSION != 0 && materials[kind].solid_ior > 0.0;
 }
 
+bool is_opaque(uint kind) {
+    return kind != 0u && !is_glass(kind);
+}
+
 // From glass into the air.
 bool is_leaving(Hit hit) {
     return hit.before != 0u && hit.shape == hit.before;

@@ -27,6 +27,10 @@ uniform float grandeur; // from 0 in the smallest worlds to 1 in the largest
 
 const int TREE_SPACING = 7;
 
+Layer bare_layer(float bottom, float top) {
+    return Layer(bottom, top, 0u, 0u, 0.0, 0.0, 0.0);
+}
+
 float water_level() {
     return floor(float(room.y) * mix(0.14, 0.08, grandeur));
 }
@@ -88,14 +92,15 @@ float land_height(vec2 point) {
     float land = height * mix(0.11, 0.07, grandeur) + mix(5.0, 9.0, grandeur) * knolls
                  + 24.0 * grandeur * downs;
     float range = smoothstep(0.3, 0.85, far + 0.35 * from_river + 0.1 * downs);
-    land += height * mix(0.1, 0.62, sqrt(grandeur)) * range * ridges_at(point / mix(60.0, 210.0, grandeur));
+    float ridges = ridges_at(point / mix(60.0, 210.0, grandeur));
+    land += height * mix(0.1, 0.62, sqrt(grandeur)) * range * ridges;
     float valley = smoothstep(0.0, 1.0, (bank + 4.0) / mix(24.0, 110.0, grandeur));
     float bed = clamp(0.3 * bank, -6.0, 1.5);
     return water_level() + mix(bed, land, max(valley, smoothstep(0.55, 0.8, far) * grandeur));
 }
 
 Layer island_over(vec2 point) {
-    Layer layer = Layer(1.0, 0.0, 0u, 0u, 0.0, 0.0, 0.0);
+    Layer layer = bare_layer(1.0, 0.0);
     for (int i = 0; i < island_count; i++) {
         vec4 island = islands[i];
         float inward = 1.0 - distance(point, island.xz) / island.w;
@@ -104,7 +109,8 @@ Layer island_over(vec2 point) {
         if (inward <= 0.0) continue;
         float crags = 1.0 + 0.4 * hills_at(point / (1.5 + 0.12 * island.w), 60u, 2);
         layer.bottom = island.y - 1.0 - island.w * crags * (0.3 * sqrt(inward) + 0.75 * inward);
-        layer.top = island.y + island.w * sqrt(inward) * (0.14 + 0.1 * hills_at(point / 17.0, 70u, 2));
+        float dome = 0.14 + 0.1 * hills_at(point / 17.0, 70u, 2);
+        layer.top = island.y + island.w * sqrt(inward) * dome;
     }
     return layer;
 }
@@ -114,7 +120,7 @@ void raise_land() {
     ivec2 column = ivec2(gl_GlobalInvocationID.yx);
     if (any(greaterThanEqual(column, room.xz))) return;
     vec2 point = vec2(column) + 0.5;
-    layers[layer_index(column, 0)] = Layer(0.0, max(land_height(point), 1.0), 0u, 0u, 0.0, 0.0, 0.0);
+    layers[layer_index(column, 0)] = bare_layer(0.0, max(land_height(point), 1.0));
     layers[layer_index(column, 1)] = island_over(point);
 }
 
@@ -136,7 +142,7 @@ uint cover_at(ivec2 column, int layer) {
     if (layer == 0) {
         float altitude = top / snow_line() + 0.07 * patches;
         if (top < water_level() + 1.2 + 0.6 * patches) return uint(KIND_SAND);
-        if (altitude > 1.0 + 0.12 * steepness - 0.15) return uint(KIND_SNOW);
+        if (altitude > 0.85 + 0.12 * steepness) return uint(KIND_SNOW);
         if (altitude + 0.3 * steepness > 1.0 || steepness > 1.7) return uint(KIND_STONE);
     }
     return uint(patches > 0.3 ? KIND_MEADOW : patches < -0.3 ? KIND_MOSS : KIND_GRASS);
@@ -152,7 +158,8 @@ void plant(inout Layer own, ivec2 column, int layer) {
         float from_trunk = distance(vec2(trunk), vec2(column)), foot = floor(top_at(trunk, layer));
         vec3 woods = noise_at(vec2(trunk) / mix(20.0, 60.0, grandeur), 90u).value;
         float altitude = layer == 0 ? foot / snow_line() : 0.0;
-        float chance = mix(0.3, 0.03, grandeur) + 0.7 * smoothstep(0.0, 0.5, woods.x + 0.3 * altitude);
+        float forest = smoothstep(0.0, 0.5, woods.x + 0.3 * altitude);
+        float chance = mix(0.3, 0.03, grandeur) + 0.7 * forest;
         bool can_grow = is_within(trunk.xyy, ivec3(3), room.xzz - 3) && foot > water_level() + 1.0
                         && altitude < 0.72 && steepness_at(trunk, layer) < 1.1;
         if (random_float(state) > chance || !can_grow || from_trunk >= own.from_trunk) continue;
@@ -163,7 +170,8 @@ void plant(inout Layer own, ivec2 column, int layer) {
         bool is_pine = random_float(state) < 2.4 * altitude - 0.55 + 0.5 * woods.y;
         own.leaves = uint(is_pine ? KIND_NEEDLES : leaves);
         own.tree_foot = foot;
-        own.tree_height = floor((is_pine ? 10.0 : 7.0) + mix(3.0, 6.0, grandeur) * random_float(state));
+        float growth = mix(3.0, 6.0, grandeur) * random_float(state);
+        own.tree_height = floor((is_pine ? 10.0 : 7.0) + growth);
         own.from_trunk = from_trunk;
     }
 }
@@ -189,8 +197,8 @@ uint tree_block(Layer layer, float y, float luck) {
         float radius = 0.27 * (height - up) + 0.8 * mod(height - up + 1.0, 2.0) - 0.2;
         return up >= 2.0 && layer.from_trunk <= max(radius, 0.0) ? layer.leaves : 0u;
     }
-    float crown = 0.36 * height, within = length(vec2(layer.from_trunk, 1.15 * (up - 0.7 * height)));
-    return within < crown + luck - 0.5 ? layer.leaves : 0u;
+    float from_heart = length(vec2(layer.from_trunk, 1.15 * (up - 0.7 * height)));
+    return from_heart < 0.36 * height + luck - 0.5 ? layer.leaves : 0u;
 }
 
 uint ground_block(Layer layer, float y, float luck) {
@@ -200,7 +208,8 @@ uint ground_block(Layer layer, float y, float luck) {
     if (depth == 0.0 && !is_stony) return layer.cover;
     if (depth < 2.5 + luck && !is_stony) {
         bool is_soil = layer.cover != uint(KIND_SAND) && layer.cover != uint(KIND_SNOW);
-        return is_soil ? uint(depth < 1.5 && luck < 0.6 * grandeur ? layer.cover : KIND_DIRT) : layer.cover;
+        bool is_overgrown = depth == 1.0 && luck < 0.6 * grandeur;
+        return is_soil && !is_overgrown ? uint(KIND_DIRT) : layer.cover;
     }
     return uint(sin(0.45 * y + 0.2 * layer.top) + 1.5 * luck > 1.3 ? KIND_SLATE : KIND_STONE);
 }
@@ -233,7 +242,9 @@ void fill_cells() {
     if (is_idle()) return;
     for (int row = 0; row < 16; row++) {
         uint word = 0u;
-        for (int z = 0; z < 4; z++) word |= generated_block(own_row(row) + ivec3(0, 0, z)) << (8 * z);
+        for (int z = 0; z < 4; z++) {
+            word |= generated_block(own_row(row) + ivec3(0, 0, z)) << (8 * z);
+        }
         imageStore(cells, texel_at(own_row(row)), uvec4(word));
     }
 }

@@ -3,8 +3,8 @@
 #include "voxels/grid.glsl"
 #include "voxels/lamps.glsl"
 
-// The empty boxes are found an axis at a time, as a distance transform is: x holds the widths that
-// each brick's column allows, up and down, and y those that its slice allows, in four quadrants.
+// The empty boxes are found an axis at a time, as a distance transform is. x holds the widths, in
+// bricks, that each brick's column allows up and down, and y those of its slice's four quadrants.
 layout(std430) buffer Partial { uvec2 partial_widths[]; };
 layout(std430) buffer Words { uint words[]; };
 layout(std430) buffer Found { uvec2 found[]; }; // a count, and then the codes of glowing faces
@@ -32,7 +32,7 @@ uvec4 widths_before(ivec3 way, int index) {
 }
 
 // A box of some width is empty if each brick along this side of it allows that width.
-uint widths_along(ivec3 way) {
+uvec4 widths_along(ivec3 way) {
     uvec4 widths = uvec4(widest);
     uint reach = 0u, stride = uint(way.y != 0 ? FLATNESS : 1);
     for (ivec3 brick = own_brick(); is_within(brick, ivec3(0), brick_counts); brick += way) {
@@ -40,28 +40,33 @@ uint widths_along(ivec3 way) {
         reach += stride;
         if (all(lessThanEqual(widths, uvec4(reach)))) break;
     }
-    return widths.x | widths.y << 8 | widths.z << 16 | widths.w << 24;
+    return widths;
+}
+
+uint in_one_word(uvec4 bytes) {
+    return bytes.x | bytes.y << 8 | bytes.z << 16 | bytes.w << 24;
 }
 
 #pragma kernel measure_y(32, 2, 2)
 void measure_y() {
     if (is_idle()) return;
-    uint up = widths_along(ivec3(0, 1, 0)), down = widths_along(ivec3(0, -1, 0));
-    partial_widths[brick_index(own_brick())].x = (up & 0xFFu) | (down & 0xFF00u);
+    uvec4 up = widths_along(ivec3(0, 1, 0)), down = widths_along(ivec3(0, -1, 0));
+    partial_widths[brick_index(own_brick())].x = up.x | down.y << 8;
 }
 
 #pragma kernel measure_x(32, 2, 2)
 void measure_x() {
     if (is_idle()) return;
-    uint right = widths_along(ivec3(1, 0, 0)), left = widths_along(ivec3(-1, 0, 0));
-    partial_widths[brick_index(own_brick())].y = (right & 0xFFFFu) | left << 16;
+    uvec4 right = widths_along(ivec3(1, 0, 0)), left = widths_along(ivec3(-1, 0, 0));
+    partial_widths[brick_index(own_brick())].y = in_one_word(uvec4(right.xy, left.zw));
 }
 
 #pragma kernel measure_z(32, 2, 2)
 void measure_z() {
     if (is_idle()) return;
-    bricks[brick_index(own_brick())].z = widths_along(ivec3(0, 0, 1));
-    bricks[brick_index(own_brick())].w = widths_along(ivec3(0, 0, -1));
+    uvec4 front = widths_along(ivec3(0, 0, 1)), back = widths_along(ivec3(0, 0, -1));
+    bricks[brick_index(own_brick())].z = in_one_word(4u * max(front, 1u) - 4u);
+    bricks[brick_index(own_brick())].w = in_one_word(4u * max(back, 1u) - 4u);
 }
 
 // A face is open if a ray can come to it, through the air or through glass of another kind.
@@ -75,7 +80,7 @@ void find_glowing() {
         uint kind = kind_at(cell);
         for (int face = glow_of(kind) > 0.0 ? 0 : 6; face < 6; face++) {
             uint beside = kind_at(cell + normal_of(face));
-            if (beside != 0u && (beside == kind || !is_glass(beside))) continue;
+            if (beside == kind || is_opaque(beside)) continue;
             uint place = atomicAdd(found[0].x, 1u);
             if (place < most_found) found[place + 1u] = code_of(cell, face, kind);
         }

@@ -59,16 +59,16 @@ int face_of(Walk walk) {
     return mirror == 0 ? walk.axis + 3 : walk.axis;
 }
 
-// Into the first cell outside the box that reaches from its own to just short of `beyond`.
-void leave_box(inout Walk walk, ivec3 beyond) {
-    vec3 exits = (vec3(beyond) - walk.origin) * walk.slowness;
+// Into the first cell outside the box that reaches from its own to `last`.
+void leave_box(inout Walk walk, ivec3 last) {
+    vec3 exits = (vec3(last) + 1.0 - walk.origin) * walk.slowness;
     walk.distance = min(exits.x, min(exits.y, exits.z));
     ivec3 reached = ivec3(floor(walk.origin + walk.distance * walk.direction));
-    walk.cell = clamp(reached, walk.cell, beyond - 1);
+    walk.cell = clamp(reached, walk.cell, last);
     walk.axis = walk.distance == exits.x ? 0 : walk.distance == exits.y ? 1 : 2;
-    if (walk.axis == 0) walk.cell.x = beyond.x;
-    if (walk.axis == 1) walk.cell.y = beyond.y;
-    if (walk.axis == 2) walk.cell.z = beyond.z;
+    if (walk.axis == 0) walk.cell.x = last.x + 1;
+    if (walk.axis == 1) walk.cell.y = last.y + 1;
+    if (walk.axis == 2) walk.cell.z = last.z + 1;
 }
 
 // Crosses empty space. False, and it stays, if its cell is filled.
@@ -80,10 +80,10 @@ bool leap(inout Walk walk) {
     int bit = bit_of(cell);
     if ((filled >> bit & 1u) != 0u) return false;
 
-    uint widths = walk.mirror.z == 0 ? brick.z : brick.w;
-    int width = int(widths >> ((walk.mirror.y & 8) | (walk.mirror.x & 16)) & 255u);
-    ivec3 far = (walk.cell & ~3) + 4 * ivec3(width, (width + FLATNESS - 1) / FLATNESS, width);
-    ivec3 near = (walk.cell | int((filled >> (bit & 10) & EIGHT_CELLS) == 0u)) + 1;
-    leave_box(walk, max(near, far));
+    // To the end of the cell, of the eight about it, or of the brick; and then perhaps further.
+    int rest = (brick.x | brick.y) == 0u ? 3 : int((filled >> (bit & 10) & EIGHT_CELLS) == 0u);
+    uint reaches = walk.mirror.z == 0 ? brick.z : brick.w;
+    uint reach = reaches >> ((walk.mirror.y & 8) | (walk.mirror.x & 16)) & 255u;
+    leave_box(walk, (walk.cell | rest) + ivec3(reach, reach / uint(FLATNESS) & ~3u, reach));
     return true;
 }

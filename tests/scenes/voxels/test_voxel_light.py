@@ -71,7 +71,7 @@ def test_lamps_give_lamberts_irradiance_before_and_after_edits(world, click, sam
 
     def check():
         expected = ALBEDO / np.pi * irradiance_under(runner.scene.state()["voxels"], point)
-        assert radiance(runner, 32).mean() == pytest.approx(expected, rel=0.015)
+        assert radiance(runner, 256).mean() == pytest.approx(expected, rel=0.01)
         return expected
 
     first = check()

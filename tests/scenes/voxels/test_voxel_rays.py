@@ -10,12 +10,13 @@ GLASS, STONE = NUMBERS["glass"], NUMBERS["stone"]
 MISS = 2.0**32
 CAST = """
     Ray ray = Ray(a, vec4(b.xyz, 1e30));
-    Hit hit = first_hit(ray);
-    Search slow = completed(begin_search(ray, SCATTERED_RAY, Sampler(0u, 0u)));
+    Hit hit = first_hit(ray, CAMERA_RAY);
+    Search slow = completed(begin_search(ray, CAMERA_RAY, Sampler(0u, 0u)));
     Surface surface = surface_at(ray, hit);
     Ray back = ray_from(surface, normalize(surface.face * b.w + cross(surface.face, b.xyz)), 0.5);
     x = vec4(hit.distance, hit.shape, hit.cell.w, hit.before);
-    y = vec4(slow.hit.distance, slow.cost, is_miss(hit) ? 0.0 : first_hit(back).distance, 0.0);
+    y.xy = vec2(slow.hit.distance, slow.cost);
+    if (!is_miss(hit)) y.z = first_hit(back, SHADOW_RAY).distance;
 """
 
 
@@ -109,7 +110,7 @@ def test_a_surface_far_from_the_origin_does_not_shadow_itself(world, cast):
     random, voxels = np.random.default_rng(0), np.ones((2048, 3, 9), np.uint8)
     targets = random.uniform((2040, 0, 0), (2048, 3, 9), (4096, 3))
     targets[::2] = targets[::2].round()
-    origins = targets + unit(random.normal(size=targets.shape) + (1, 0, 0)) * 900
+    origins = targets + unit(random.normal((1, 0, 0), size=targets.shape)) * 900
     found = cast(world(voxels), origins, unit(targets - origins), lift=1e-4)
     is_hit = np.isfinite(found[0]) & (found[0] > 0)
     assert is_hit.mean() > 0.7
@@ -117,11 +118,18 @@ def test_a_surface_far_from_the_origin_does_not_shadow_itself(world, cast):
 
 
 def test_empty_space_takes_few_steps(world, cast):
-    voxels = np.zeros((1024, 40, 40), np.uint8)
+    voxels = np.zeros((1024, 70, 40), np.uint8)
     voxels[1023] = voxels[:, 0] = STONE
-    distances, *_, steps, _ = cast(world(voxels), [(0.5, 36.5, 20.5)], [(1.0, 0, 0)])
+    distances, *_, steps, _ = cast(world(voxels), [(0.5, 68.5, 20.5)], [(1.0, 0, 0)])
     assert distances[0] == 1022.5
-    assert steps[0] < 12
+    assert steps[0] < 8
+
+
+def test_a_camera_in_a_block_sees_out_only_by_x_ray(world, cast):
+    voxels = np.array([1, 1, 2, 0, 0, 3], np.uint8).reshape(6, 1, 1)
+    rays = [(0.5, 0.5, 0.5), (-1, 0.5, 0.5)], [(1.0, 0, 0)]
+    assert cast(world(voxels), *rays)[0].tolist() == [0, 1]
+    assert cast(world(voxels, x_ray=True), *rays)[0].tolist() == [4.5, 1]
 
 
 def test_touching_glass_is_one_body(world, cast):
