@@ -1,12 +1,13 @@
 """The parameters that every tracer has."""
 
 import os
+from dataclasses import field, replace
 from functools import partial
 from pathlib import Path
 from typing import Any
 
 from engine.errors import unknown
-from engine.params import Cost, SceneParams, pace, param
+from engine.params import Cost, SceneParams, Value, pace, param
 from engine.scene import TONE_CURVES
 from engine.tracing import environment
 
@@ -18,14 +19,6 @@ def picture_path(text: str, names: tuple[str, ...] = ("none",)) -> str:
     if not Path(text).suffix:
         raise unknown("picture", text, names)
     return os.path.abspath(os.path.expanduser(text))
-
-
-def coarseness(software_default: int) -> Any:
-    """Declare `pixel_size`."""
-    return param(
-        1, "The window's pixels along the side of each one that is traced",
-        group="Picture", limits=(1, 8), software_default=software_default,
-    )  # fmt: skip
 
 
 class TracerParams(SceneParams):
@@ -62,7 +55,10 @@ class TracerParams(SceneParams):
         "light", "The light, a guide of the denoiser's, or a heat map of a first ray's cost",
         group="Picture", choices=("light", "albedos", "normals", "cost"),
     )  # fmt: skip
-    pixel_size: int = coarseness(software_default=5)
+    pixel_size: int = param(
+        1, "The window's pixels along the side of each one that is traced",
+        group="Picture", limits=(1, 8), software_default=5,
+    )  # fmt: skip
 
     bounces: int = param(
         12, "The most times that light scatters; 0 shows only what glows",
@@ -84,3 +80,9 @@ class TracerParams(SceneParams):
         True, "Wavefront: drop finished paths after each bounce", group="Method"
     )
     sorting: bool = param(False, "Wavefront: sort paths by material before shading", group="Method")
+
+
+def on_software(name: str, default: Value) -> Any:
+    """Declare one of these again, with a demo's own default for software GL."""
+    declared = replace(TracerParams.declared()[name], software_default=default)
+    return field(default=declared.default, metadata={"param": declared})

@@ -179,7 +179,7 @@ def aloft() -> Array:
             0: (0.4, 0.55, 0.76),
             5: (0.24, 0.43, 0.76),
             16: (0.15, 0.32, 0.7),
-            90: (0.16, 0.28, 0.58),
+            90: (0.3, 0.42, 0.66),
         }
     )
     # Finer from top to bottom than around, as a level layer looks from afar.
@@ -191,7 +191,7 @@ def aloft() -> Array:
     _add_light(sky, cover, (0.86, 0.8, 0.76))
     to_sun = _cosines(-38, 31)
     _add_light(sky, 0.012 / (1.016 - to_sun), (1.0, 0.85, 0.6))
-    _add_sun(sky, to_sun, 2.6, (0.72, 0.56, 0.33))
+    _add_sun(sky, to_sun, 2.6, (0.66, 0.52, 0.3))
     return sky
 
 

@@ -7,6 +7,7 @@ import numpy as np
 
 from engine.device import Array
 from engine.formats.models.model import Material
+from engine.formats.pictures import srgb_to_linear
 from engine.formats.vox.world import KINDS, matte
 
 _WATER = {"roughness": 0.12, "ior": 1.33}  # opaque, since sunlight through water is all caustics
@@ -24,7 +25,7 @@ _KINDS: dict[str, tuple[int, dict[str, Any]]] = {
     "glass": (0xE4F4F6, {"roughness": 0, "transmission": 1}),
     "gold": (0xFFD788, {"roughness": 0.25, "metallic": 1}),
     "mirror": (0xF0F0F0, {"roughness": 0, "metallic": 1}),
-    "lantern": (0xFFB860, {"emission": 12}),
+    "lantern": (0xFFB860, {"emission": 30}),
     "orb": (0x7420FF, {"emission": 2.2}),
     "orb_vein": (0x9438FF, {"emission": 14}),
     "orb_crust": (0x6018E0, {"emission": 0.7}),
@@ -68,8 +69,7 @@ STANDARD = _standard_palette()
 
 
 def linear_colours(palette: Array) -> Array:
-    coded = palette["colour"] / 255
-    return np.asarray(np.where(coded > 0.04045, ((coded + 0.055) / 1.055) ** 2.4, coded / 12.92))
+    return srgb_to_linear(palette["colour"] / 255)
 
 
 def radiances(palette: Array) -> Array:

@@ -36,18 +36,19 @@ def view_of(side: int) -> Settings:
     """A small world is seen whole. A large one is seen from within, up its valley."""
     if is_small := side < 200:
         middle = np.array(shape_of(side)) * (0.5, 0.29, 0.5)
-        position, target = middle + side * np.array([1.16, 0.72, 1.5]), middle
+        position, target, pivot = middle + side * np.array([1.16, 0.72, 1.5]), middle, middle
     else:
         position = _between((1.0, 0.8, 1.06), (0.93, 0.5, 0.98), side)
         target = _between((0.5, 0.36, 0.5), (0.6, 0.17, 0.62), side)
+        pivot = position + 0.6 * (target - position)  # so that an orbit keeps to the lowland
     return {
         "position": tuple(position.tolist()),
-        "look_at": tuple(target.tolist()),
+        "look_at": tuple(pivot.tolist()),
         "focus_point": tuple(target.tolist()),
         "fov": 40.0 if is_small else 48.0,
-        "haze": 0.0 if is_small else round(200 / side, 2),
+        "haze": 0.0 if is_small else round(6.4 / math.sqrt(side), 2),
         "grain": 0.25,
-        "x_ray": True,  # an orbit passes through the mountains
+        "x_ray": True,  # or a low orbit would go dark in each hill
     }
 
 

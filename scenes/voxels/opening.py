@@ -26,7 +26,7 @@ _FINISH_LIMITS = {
 }
 _FOV = 30.0
 _FROM = glm.normalize(glm.dvec3(0.5, 0.5, 1))
-_FILLED = 0.9  # of a square picture
+_FILLED = 0.96  # of a square picture
 
 
 @dataclass(frozen=True)

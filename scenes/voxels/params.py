@@ -4,7 +4,7 @@ from engine.formats.vox.world import KINDS
 from engine.glowing import bloom_share
 from engine.params import Cost, pace, param
 from engine.tracing.flat import FlatParams
-from engine.tracing.params import coarseness
+from engine.tracing.params import on_software
 from scenes.voxels.blocks import NUMBERS
 
 TOOLS = "remove", "add", "paint"
@@ -27,7 +27,8 @@ class Params(FlatParams):
     round_brush: bool = param(True, "A ball, or else a cube", group="Build")
 
     bloom: float = bloom_share(0.1)
-    pixel_size: int = coarseness(software_default=3)
+    pixel_size: int = on_software("pixel_size", 2)
+    mode: str = on_software("mode", "single-kernel")
 
     grid: int = param(
         512, "Cells along each level side of the generated world. Its height follows, up to 256",

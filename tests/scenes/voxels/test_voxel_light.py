@@ -26,9 +26,10 @@ def peering(position, look_at):
     return {"position": position, "look_at": look_at, "fov": 0.01}
 
 
-def test_white_blocks_glass_and_mirrors_vanish_in_a_furnace(world):
+@pytest.mark.parametrize("mode", ["single-kernel", "wavefront"])
+def test_white_blocks_glass_and_mirrors_vanish_in_a_furnace(world, mode):
     voxels = np.random.default_rng(0).choice([0, 0, 0, WHITE, GLASS, WATER, MIRROR], (4, 4, 4))
-    runner = world(voxels, PALETTE, (32, 32), bounces=200, fov=16)
+    runner = world(voxels, PALETTE, (32, 32), bounces=200, fov=16, mode=mode)
     assert radiance(runner, 16).mean() == pytest.approx(1, abs=0.01)
 
 

@@ -1,0 +1,45 @@
+"""What a user does in the voxel world."""
+
+import numpy as np
+
+from tests.engine.ui.user import User
+
+
+def scenario_building_with_voxels():
+    user = User("voxels", grid=32, pixel_size=4)
+
+    def blocks():
+        return user.scene.state()["voxels"]
+
+    first, home = blocks(), user.scene.params.position
+    user.drag((420, 420))
+    assert np.count_nonzero(first) - np.count_nonzero(blocks()) == 1
+    assert user.scene.has_unsaved_edits
+    user.do("key", "ctrl+z")
+    assert np.array_equal(blocks(), first)
+    assert not user.scene.has_unsaved_edits
+    user.do("key", "ctrl+y")
+    assert user.scene.has_unsaved_edits
+
+    for key in "t", "plus", "plus", "e":
+        user.do("key", key)
+    user.drag((420, 420))
+    built = blocks()
+    assert 3 < (built == user.scene.params.block).sum() <= 19
+    user.drag((420, 420), (380, 430), (300, 430))
+    assert np.array_equal(blocks(), built)
+    assert user.scene.params.position != home
+
+    user.do("key", "Home")
+    distance = user.scene.orbit.distance
+    for key in "Up", "w":
+        user.do("keydown", key)
+        user.do("keyup", key)
+    assert user.scene.orbit.distance < distance
+    assert user.scene.orbit.frame()[2].y < -0.37
+
+    user.player.is_paused = False
+    user.wait_for(lambda: user.scene.film.exposure.samples > 2)
+    user.do("key", "2")
+    assert user.player.is_holding_back
+    assert np.array_equal(blocks(), built)
