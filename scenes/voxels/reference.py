@@ -58,11 +58,8 @@ def _is_right(params: Any, before: Arrays, after: Arrays, steps: int) -> bool:
 def _swaying(scene: Any) -> Settings:
     """To and fro, so that the view stays the one that was checked."""
     home = scene.start.suggested["position"]
-    return {"position": home} if scene.params.position != home else {"position": _aside(scene)}
-
-
-def _aside(scene: Any) -> tuple[float, ...]:
-    return tuple(scene.orbit.turned(0.002, 0).position)
+    aside = tuple(scene.orbit.turned(0.002, 0).position)
+    return {"position": aside if scene.params.position == home else home}
 
 
 def _workload(name: str, steps: int, **settings: Any) -> Workload:
@@ -72,14 +69,14 @@ def _workload(name: str, steps: int, **settings: Any) -> Workload:
         {"grid": 1024, **settings},
         lambda *_: {},
         _is_right,
-        frames=Frames(16 / 9, steps, _swaying if not steps else lambda _: {}),
+        frames=Frames(16 / 9, steps, (lambda _: {}) if steps else _swaying),
         checked_steps=1,
         on_software={"grid": 64},
     )
 
 
 WORKLOADS = [
-    _workload("1024x256x1024, first rays", 0, lighting="plain", grain=0),
-    _workload("1024x256x1024, in motion", 0, lighting="quick"),
-    _workload("1024x256x1024, 4 paths a pixel", 4),
+    _workload("vast, first rays", 0, lighting="plain", grain=0),
+    _workload("vast, in motion", 0, lighting="quick"),
+    _workload("vast, 4 paths a pixel", 4),
 ]
