@@ -82,7 +82,7 @@ class TracerParams(SceneParams):
     sorting: bool = param(False, "Wavefront: sort paths by material before shading", group="Method")
 
 
-def on_software(name: str, default: Value) -> Any:
-    """Declare one of these again, with a demo's own default for software GL."""
+def on_software(name: str, default: Value | None) -> Any:
+    """Declare one of these again, with a demo's own default for software GL, or with none."""
     declared = replace(TracerParams.declared()[name], software_default=default)
     return field(default=declared.default, metadata={"param": declared})

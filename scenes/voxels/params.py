@@ -28,7 +28,7 @@ class Params(FlatParams):
 
     bloom: float = bloom_share(0.1)
     pixel_size: int = on_software("pixel_size", 2)
-    mode: str = on_software("mode", "single-kernel")
+    mode: str = on_software("mode", None)  # a walk is too short for llvmpipe to cut off
 
     grid: int = param(
         512, "Cells along each level side of the generated world. Its height follows, up to 256",
