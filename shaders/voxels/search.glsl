@@ -3,7 +3,8 @@
 #include "voxels/surfaces.glsl"
 #include "voxels/walk.glsl"
 
-#define WALKERS 64
+// So many that NVIDIA's OpenGL spares its registers, which nearly doubles its speed.
+#define WALKERS 768
 const int STRAGGLERS = 12;
 const int LEAPS_AT_A_TIME = 6;
 const float FLOOR_REACH = 1e6;

@@ -156,8 +156,8 @@ Ray ray_for(ivec2 pixel, uint sample_index) {
 }
 
 // Adds sample `samples.x` to the picture, perhaps mixed with the film. The group is narrow so that
-// threads in step see the same things, and large so that NVIDIA's OpenGL spares its registers.
-#pragma kernel sketch(8, 64)
+// threads in step see the same things, and large for the same reason as WALKERS.
+#pragma kernel sketch(8, 96)
 void sketch() {
     ivec2 pixel = ivec2(gl_GlobalInvocationID.xy);
     if (any(greaterThanEqual(pixel, imageSize(picture)))) return;
