@@ -183,8 +183,10 @@ def aloft() -> Array:
         }
     )
     # Finer from top to bottom than around, as a level layer looks from afar.
-    clouds = sphere_noise((_HEIGHT, _WIDTH // 2), 5, 6, flattening=4).repeat(2, axis=1)
-    clouds = (clouds + np.roll(clouds, 1, axis=1)) / 2
+    clouds = sphere_noise((_HEIGHT // 2, _WIDTH // 4), 5, 6, flattening=4)
+    for axis in 0, 1, 1:  # doubled smoothly, which is far quicker than finer noise
+        clouds = clouds.repeat(2, axis)
+        clouds = (clouds + np.roll(clouds, 1, axis)) / 2
     cover = 0.75 * _ramp(clouds, 0.2, 2.4) * _ramp(abs(_elevations()), 0, 7)[:, None]
     cover *= _ramp(_elevations(), -40, 5)[:, None]
     sky *= 1 - cover[..., None]

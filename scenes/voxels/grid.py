@@ -15,7 +15,6 @@ BRICK = 4  # cells a side
 _ROW_BYTES = 4 << 13
 _WIDEST, _TALLEST = 64, 16  # bricks, of an empty box. An edit's effects reach no further
 _SLAB_BRICKS = 1 << 18  # in one dispatch, between reports of progress
-_KERNELS = "mark_filled", "measure_y", "measure_x", "measure_z", "find_glowing", "exchange"
 
 
 @dataclass(frozen=True)
@@ -73,8 +72,6 @@ class Grid:
         voxels: Array | None = None,
     ) -> None:
         self.device, self.shader, self.room, self.bounds = device, shader, room, bounds
-        for kernel in _KERNELS:
-            device.prefetch(shader.source, kernel)
         self.all_bricks = room.bricks()
         count = self.all_bricks.volume
         store = np.zeros((-(-count * BRICK**3 // _ROW_BYTES), _ROW_BYTES), np.uint8)

@@ -79,8 +79,6 @@ def generate(grid: Grid, seed: tuple[int, int]) -> None:
         "world_seed": int(random.integers(1 << 32)),
         "grandeur": _grandeur(side),
     }
-    for kernel in "raise_land", "clothe_land", "fill_cells":
-        grid.device.prefetch(grid.shader.source, kernel)
     grid.shader.raise_land((side, side), **given)
     grid.shader.clothe_land((side, side), **given)
     grid.run("fill_cells", grid.all_bricks, given)
