@@ -24,6 +24,7 @@ STRIPS = {  # a height, and which presets
     "nbody": (360, BUT_THE_FIRST),
     "fire": (480, ALL),
     "blackhole": (300, slice(3, None)),
+    "voxels": (405, BUT_THE_FIRST),
 }
 DEMOS = find_demos(scenes)
 

@@ -1,6 +1,5 @@
 """The path tracer demo."""
 
-import math
 from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Any, ClassVar
@@ -9,16 +8,12 @@ import numpy as np
 from pyglm import glm
 
 from engine import progress
-from engine.camera import Orbit
-from engine.device import Image
-from engine.errors import UserError
 from engine.formats import models, pictures
 from engine.glsl import Defines
 from engine.params import SceneParams, Settings
-from engine.scene import Arrays, Point, Pointer, Start, Workload
+from engine.scene import Arrays, Pointer, Start, Workload
 from engine.tracing.bvh import build_tree, builders
-from engine.tracing.lens import Lens
-from engine.tracing.tracer import Tracer
+from engine.tracing.flat import LENS_ACTIONS, FlatTracer
 from scenes.pathtracer import controls, metering, opening, params
 from scenes.pathtracer.extent import Extent
 from scenes.pathtracer.geometry import FLOOR, Geometry
@@ -28,10 +23,9 @@ from scenes.pathtracer.staging import UPRIGHT, up_of
 
 _FLOOR_RADIUS = 9  # in radii of the model, as is the gap that keeps the two from coinciding
 _FLOOR_GAP = 2e-4
-_FRAMING = "position", "look_at", "roll", "fov", "orthographic", "shift"
 
 
-class PathTracer(Tracer):
+class PathTracer(FlatTracer):
     """Photographs of your own 3D models, through a lens that tilts and shifts."""
 
     name = "pathtracer"
@@ -43,7 +37,7 @@ class PathTracer(Tracer):
         name: {"scene": name} for name in sorted(SCENES, key=lambda name: name != "town")
     }
     groups = "Lens", "Light", "Picture", "Camera"
-    actions = controls.ACTIONS
+    actions = LENS_ACTIONS
     held_keys = controls.HELD_KEYS
     pointer_help = controls.HELP
     escape_saves_and_quits = True
@@ -56,7 +50,6 @@ class PathTracer(Tracer):
         return opening.complete(start, params, chosen, seed)
 
     def setup(self, arrays: Arrays) -> None:
-        self._check_camera()
         self.subject: opening.Subject = self.start.content
         self.extent: Extent = self.subject.survey.whole
         self.core: Extent = self.subject.survey.core
@@ -99,14 +92,6 @@ class PathTracer(Tracer):
     def review(self, chosen: Settings) -> Settings:
         return {} if self.is_restored else metering.revise(self, chosen)
 
-    def _check_camera(self) -> None:
-        if not self.orbit.distance:
-            raise UserError("position and look_at must differ")
-
-    def adapt(self, changed: frozenset[str]) -> None:
-        self._check_camera()
-        super().adapt(changed)
-
     def defines(self) -> Defines:
         return {**super().defines(), **self._features, "HAS_FLOOR": self.params.floor}
 
@@ -122,37 +107,17 @@ class PathTracer(Tracer):
         return self._lamp_radiance
 
     @property
-    def orbit(self) -> Orbit:
-        p = self.params
-        up = up_of(p.up_axis)
-        return Orbit(glm.dvec3(*p.position), glm.dvec3(*p.look_at), up, math.radians(p.roll))
-
-    def lens(self) -> Lens:
-        p, orbit = self.params, self.orbit
-        focus_point = (glm.dvec3(*p.focus_point) - orbit.position) * orbit.frame() * self.scale
-        parallel_at = orbit.distance * self.scale if p.orthographic else 0.0
-        return Lens(
-            p.fov,
-            focus_point,
-            p.aperture * self.scale,
-            p.blades,
-            p.tilt,
-            p.swing,
-            p.shift,
-            parallel_at,
-        )
+    def up(self) -> glm.dvec3:
+        return up_of(self.params.up_axis)
 
     def space(self) -> Mapping[str, Any]:
         extent, core, upright = self.extent, self.core, UPRIGHT[self.params.up_axis]
         up = np.array(upright[1])
         foot = core.middle + up * ((core.bounds[0] - core.middle) @ up - _FLOOR_GAP * core.radius)
-        turn = glm.dmat3(
-            glm.rotate(glm.dmat4(1), math.radians(self.params.sky_rotation), glm.dvec3(0, 1, 0))
-        )
         return self._scenery | {
             "camera_position": tuple(extent.to_shader(np.array(self.params.position)).tolist()),
             "camera_frame": sum(self.orbit.frame().to_tuple(), ()),
-            "sky_frame": sum((upright * turn).to_tuple(), ()),
+            "sky_frame": sum((upright * self.sky_turn).to_tuple(), ()),
             "floor_disc": (
                 *extent.to_shader(foot).tolist(),
                 _FLOOR_RADIUS * core.radius * self.scale,
@@ -160,37 +125,14 @@ class PathTracer(Tracer):
             "floor_normal": tuple(upright[1]),
         }
 
-    def preview(self, target: Image) -> None:
-        super().preview(target)
-        if self.params.show_focus:
-            self.mark_focus(target)
-
-    def surface_under(self, pixel: Point) -> glm.dvec3 | None:
-        (width, height), orbit = self.film.size, self.orbit
-        column, row = map(math.floor, pixel)
-        depth = (
-            float(self.depths()[row, column]) if 0 <= column < width and 0 <= row < height else 0
-        )
-        if not depth:
-            return None
-        seen = self.lens().point_at((column + 0.5, row + 0.5), depth, self.film.size)
-        return orbit.position + orbit.frame() * seen / self.scale
-
     def point(self, pointer: Pointer | None) -> Settings | None:
         return controls.navigate(self, pointer) if pointer else None
-
-    def home(self) -> Settings:
-        return {name: self.start.suggested[name] for name in _FRAMING}
 
     def useful_limits(self) -> Mapping[str, tuple[float, float]]:
         radius = self.core.radius
         return {
             **super().useful_limits(),
             **dict.fromkeys(("position", "look_at", "focus_point"), (-radius, radius)),
-            "aperture": (0, self.orbit.distance / 8),
-            "shift": (-1, 1),
-            "fov": (2, 120),
-            "blades": (0, 12),
             "camera": (0, len(self.subject.model.cameras)),
         }
 

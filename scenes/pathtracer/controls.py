@@ -2,12 +2,9 @@
 
 from typing import TYPE_CHECKING
 
-from pyglm import glm
-
 from engine.camera import ORBIT_HELP, ZOOM_PER_SECOND
-from engine.errors import UserError
 from engine.params import Settings
-from engine.scene import Action, HeldKey, Pointer
+from engine.scene import HeldKey, Pointer
 
 if TYPE_CHECKING:
     from scenes.pathtracer import PathTracer
@@ -15,7 +12,6 @@ if TYPE_CHECKING:
 _ZOOM_PER_HEIGHT = 12.0  # of the picture, dragged
 _RISE_PER_SECOND = 0.5  # heights of the view
 _DISTANCES = 1e-5, 1e3  # in radii of the model
-_FIRST_APERTURE = 0.03  # of the distance
 
 
 def _distances(scene: "PathTracer") -> tuple[float, float]:
@@ -40,22 +36,6 @@ def _rise(scene: "PathTracer", seconds: float) -> Settings:
     return orbit.moved(orbit.up * height * _RISE_PER_SECOND * seconds).settings()
 
 
-def _focus(scene: "PathTracer") -> Settings:
-    """A pinhole has nothing to focus, so this opens it."""
-    point = scene.surface_under(scene.pointer.pixel) if scene.pointer else None
-    if point is None:
-        raise UserError("Point at a surface, then press F to focus on it")
-    first_aperture = float(f"{_FIRST_APERTURE * glm.distance(point, scene.orbit.position):.2g}")
-    return {"focus_point": tuple(point), "aperture": scene.params.aperture or first_aperture}
-
-
-ACTIONS = (
-    Action("F", "Focus on the surface under the pointer", _focus),
-    Action(
-        "V", "Show the plane of focus", lambda scene: {"show_focus": not scene.params.show_focus}
-    ),
-    Action("D", "Denoise", lambda scene: {"denoise": not scene.params.denoise}),
-)
 HELD_KEYS = (
     HeldKey("Z", "Zoom in", _zoom),
     HeldKey("X", "Zoom out", lambda scene, seconds: _zoom(scene, -seconds)),

@@ -228,7 +228,7 @@ def test_bench_gives_each_rate_beside_the_peers(cli, demos, device):
     assert [result["demo"] for result in results] == list(demos)
     assert all(result["rate"] > 0 for result in results)
     peerless = [result["demo"] for result in results if not result["peer_rate"]]
-    assert peerless == ["blackhole", "fire", "hyperbolic"]
+    assert peerless == ["blackhole", "fire", "hyperbolic", "voxels"]
     assert "Taichi" in cli("bench", "wave")[1]
 
 
