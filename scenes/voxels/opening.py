@@ -9,7 +9,7 @@ from pyglm import glm
 from engine.device import Array
 from engine.errors import UserError
 from engine.formats.state import shaped
-from engine.formats.vox.world import KINDS, LONGEST_SIDE, MOST_CELLS, PALETTE, VoxelWorld
+from engine.formats.vox.world import KINDS, LONGEST_SIDE, MOST_CELLS, PALETTE, VoxelWorld, fits
 from engine.params import Settings
 from engine.scene import Arrays, Start
 from scenes.voxels import landscape
@@ -54,15 +54,11 @@ def complete(start: Start, side: int, chosen: Settings) -> Start:
     return replace(start, content=site, suggested={**suggested, "environment": "aloft"})
 
 
-def _fits(shape: tuple[int, ...]) -> bool:
-    return max(shape) <= LONGEST_SIDE and math.prod(shape) <= MOST_CELLS
-
-
 def _site_of(arrays: Arrays) -> Site:
     voxels = arrays["voxels"]
     if voxels.ndim != 3 or not voxels.size:
         raise UserError(f"'voxels' must have shape [X, Y, Z], not {list(voxels.shape)}")
-    if not _fits(voxels.shape):
+    if not fits(voxels.shape):
         raise UserError(
             f"'voxels' has shape {list(voxels.shape)}, and the limits are {LONGEST_SIDE:,} a side "
             f"and {MOST_CELLS:,} cells"
@@ -76,11 +72,11 @@ def _site_of(arrays: Arrays) -> Site:
     low, high = shaped(arrays, "room", (2, 3), limits, default=0)
     room = Box.at(low, high - low)
     # A user may have put other voxels into a saved state.
-    if room | bounds != room or room.low.y != bounds.low.y or not _fits(room.size):
+    if room | bounds != room or room.low.y != bounds.low.y or not fits(room.size):
         rooms = (
             Box(bounds.grown(margin, 0, margin).low, bounds.high + margin) for margin in _MARGINS
         )
-        room = next(room for room in rooms if _fits(room.size))
+        room = next(room for room in rooms if fits(room.size))
     return Site(bounds, room, _checked_palette(arrays.get("palette", STANDARD)))
 
 

@@ -1,6 +1,5 @@
 """Puts the instances of models together in one grid."""
 
-import math
 from collections.abc import Sequence
 from dataclasses import dataclass
 
@@ -11,7 +10,7 @@ from engine import progress
 from engine.errors import UserError
 from engine.formats.vox.chunks import damaged
 from engine.formats.vox.graph import Instance
-from engine.formats.vox.world import LONGEST_SIDE, MOST_CELLS
+from engine.formats.vox.world import LONGEST_SIDE, MOST_CELLS, fits
 
 MOST_PLACED = 2 * MOST_CELLS  # voxels, with room for objects that overlap
 GAP = 4  # cells between objects that the reader has had to arrange
@@ -73,16 +72,16 @@ def assemble(
         boxes = np.concatenate([boxes, [[corner, corner + world_size]]])
     low, size = _around(boxes)
     warnings = []
-    if not _fits(size) and total:
+    if not fits(size) and total:
         boxes = in_world(np.array([model.filled for model in shown]))
         low, size = _around(boxes)
-        if not _fits(size) and max(size) <= LONGEST_SIDE:
+        if not fits(size) and max(size) <= LONGEST_SIDE:
             shifts = _closing_gaps(boxes)
             closer_low, closer_size = _around(boxes + shifts[:, None])
-            if _fits(closer_size):
+            if fits(closer_size):
                 warnings.append(f"its objects span {spelled(size)} cells, so they are moved closer")
                 origins, low, size = origins + shifts, closer_low, closer_size
-    if not _fits(size):
+    if not fits(size):
         raise UserError(
             f"its scene is {spelled(size)} cells, and the limits are "
             f"{LONGEST_SIDE:,} a side and {MOST_CELLS:,} in all"
@@ -95,10 +94,6 @@ def assemble(
 def _around(boxes: Boxes) -> tuple[NDArray[np.int64], list[int]]:
     low = boxes[:, 0].min(axis=0)
     return low, (boxes[:, 1].max(axis=0) - low).tolist()
-
-
-def _fits(size: Sequence[int]) -> bool:
-    return max(size) <= LONGEST_SIDE and math.prod(size) <= MOST_CELLS
 
 
 def _closing_gaps(boxes: Boxes) -> NDArray[np.int64]:

@@ -1,5 +1,7 @@
 """A grid of blocks, and what each kind of block is made of."""
 
+import math
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -26,6 +28,10 @@ class VoxelWorld:
     voxels: NDArray[np.uint8]  # [X, Y, Z], right-handed with y up; each indexes the palette
     palette: NDArray[np.void]  # PALETTE [KINDS]
     warnings: tuple[str, ...] = ()
+
+
+def fits(size: Sequence[int]) -> bool:
+    return max(size) <= LONGEST_SIDE and math.prod(size) <= MOST_CELLS
 
 
 def matte(colours: NDArray[np.uint8]) -> NDArray[np.void]:
