@@ -24,7 +24,7 @@ def open_file(
                 dict.fromkeys(each for demo in demos.values() for each in demo.suffixes)
             )
             raise UserError(f"no demo opens this kind of file (known: {known}, .npz)")
-        return demo, replace(demo.open(path), name=path.name)
+        return demo, replace(demo.open(path), name=path.name, path=path)
 
 
 def open_state(path: Path, demos: Demos) -> tuple[type[Scene], Start]:
@@ -46,7 +46,8 @@ def open_state(path: Path, demos: Demos) -> tuple[type[Scene], Start]:
         if missing := demo.state_names - arrays.keys():
             found = ", ".join(arrays) or "none"
             raise UserError(f"it has no array {min(missing)!r} for {demo.name} (it has: {found})")
+        start = Start(path.name, arrays, demo.plain, path=path)
         if header is None:
-            return demo, Start(path.name, arrays, demo.plain)
+            return demo, start
         demo.Params().updated(header.settings)  # so that a bad value is blamed on this file
-        return demo, Start(path.name, arrays, header.settings, seed=header.seed, steps=header.steps)
+        return demo, replace(start, settings=header.settings, seed=header.seed, steps=header.steps)

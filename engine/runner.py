@@ -65,6 +65,8 @@ class Runner:
         self.seed = (start.seed or 0) if seed is None else seed
         self._plain_defaults = demo.Params.defaults(device.is_software)
         saved, asked = self._plain_defaults.updated(start.settings), dict(settings or {})
+        if start.arrays:
+            asked = {name: asked[name] for name in asked if name not in demo.overruled}
         overridden = saved.updated(asked).differences(saved) & start.settings.keys()
         stale = _reset_by(overridden, saved)
         chosen = {name: start.settings[name] for name in start.settings.keys() - stale} | asked
@@ -202,7 +204,7 @@ class Runner:
     def save_state(self, path: Path) -> None:
         header = Header(self.demo.name, self.params.settings(), self.seed, self.scene.steps)
         write_state(path, self.scene.state(), header)
-        self.scene.has_unsaved_edits = False
+        self._note_saving(path)
 
     def save(self, path: Path, size: Size) -> None:
         """Write a picture, or the demo's own kind of file, as the suffix says."""
@@ -214,7 +216,13 @@ class Runner:
         else:
             with replacing(path) as temporary:
                 self.scene.write(temporary)
-            self.scene.has_unsaved_edits = False
+            self._note_saving(path)
+
+    def _note_saving(self, path: Path) -> None:
+        self.scene.has_unsaved_edits = False
+        # Starting again from an older world would let the next save wipe out this one's edits.
+        if arrays := self.scene.editable():
+            self.scene.start = replace(self.start, name=path.name, path=path, arrays=arrays)
 
 
 def _reset_by(names: Iterable[str], params: SceneParams) -> set[str]:

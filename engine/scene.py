@@ -41,6 +41,7 @@ class Start:
     content: Any = None  # what the demo has loaded, if arrays cannot hold it
     suggested: Settings = field(default_factory=dict)  # its defaults for automatic parameters
     warnings: Sequence[str] = ()
+    path: Path | None = None  # of the file that `name` is the name of
 
 
 @dataclass(frozen=True)
@@ -143,11 +144,13 @@ class Scene(ABC):
 
     state_names: ClassVar[frozenset[str]]  # the arrays that a state file must hold
     plain: ClassVar[Settings] = {}  # for a state file that holds nothing else
+    overruled: ClassVar[frozenset[str]] = frozenset()  # parameters that a start's arrays make moot
     suffixes: ClassVar[tuple[str, ...]] = ()  # of the files that `open` reads
     attachments: ClassVar[
         Mapping[str, str]
     ] = {}  # the parameter that a dropped file sets, by suffix
     export_suffix: ClassVar[str | None] = None  # of the text that `export` gives, for copying
+    is_still: ClassVar[bool] = False  # steps refine the picture, and change nothing for `write`
     afterglow: ClassVar[int] = 0  # how many past steps leave their mark on a picture
     slowest_frame: ClassVar[float] = 0.25  # seconds; sooner than pass it, a frame takes fewer steps
     escape_saves_and_quits: ClassVar[bool] = False
@@ -278,6 +281,10 @@ class Scene(ABC):
 
     def export(self) -> str:
         raise NotImplementedError
+
+    def editable(self) -> Arrays:
+        """The part of the state that a user builds on, if any. Once saved, it is the start."""
+        return {}
 
     def write(self, path: Path) -> None:
         """Write a file of the demo's own kind: one of `output_suffixes` that is no picture's."""

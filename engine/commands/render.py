@@ -30,10 +30,12 @@ def run(options: Namespace, demos: Demos) -> None:
         runner = wanted.runner(open_headless(options.backend))
     for warning in runner.start.warnings:
         print(f"shaderarium: {runner.start.name}: {warning}", file=sys.stderr)
-    steps = runner.scene.showcase_steps if options.steps is None else options.steps
+    is_picture = output and output.suffix.lower() in SUFFIXES
+    needs_steps = is_picture or state_out or not wanted.demo.is_still
+    best_steps = runner.scene.showcase_steps if needs_steps else 0
+    steps = best_steps if options.steps is None else options.steps
     size = options.size or runner.scene.picture_size(None)
     runner.scene.resize(size)
-    is_picture = output and output.suffix.lower() in SUFFIXES
     with progress_bar(wanted.demo.title, steps) as report:
         runner.run(steps, size if is_picture else None, report)
     for doubt in runner.scene.doubts():

@@ -47,7 +47,9 @@ def _built_in(name: str) -> _Prepared:
 
 def read_sky(path: Path) -> Array:
     with about(path):
-        if path.exists() and not path.is_file():
+        if not path.exists():
+            raise UserError("there is no such file; `--set environment=` can name another sky")
+        if not path.is_file():
             raise UserError("it is not a file")
         return read_light(path)
 

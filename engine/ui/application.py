@@ -183,11 +183,12 @@ class Application:
 
     def _ask_save(self) -> None:
         runner, demo = self.player.runner, self.player.runner.demo
-        stem, suffix = demo.name, ".png"
+        suggested = Path(f"{demo.name}.png")
         if runner.scene.has_unsaved_edits:
-            stem, suffix = Path(runner.start.name).stem or stem, demo.own_suffix()
-        suffixes = list(dict.fromkeys([suffix, *demo.output_suffixes(), ".npz"]))
-        self.dialog.ask("Save", suffixes, self.player.save, name=stem + suffix)
+            own = runner.start.path
+            suggested = own.absolute() if own else suggested.with_suffix(demo.own_suffix())
+        suffixes = [suggested.suffix.lower(), *demo.output_suffixes(), ".npz"]
+        self.dialog.ask("Save", list(dict.fromkeys(suffixes)), self.player.save, suggested)
 
     def _copy(self) -> None:
         if self.player.runner.demo.export_suffix:

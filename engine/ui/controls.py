@@ -58,6 +58,8 @@ def _codes_of(key: str) -> list[imgui.Key]:
     has_ctrl = io.key_ctrl or imgui.is_key_released(imgui.Key.mod_ctrl)
     if has_ctrl != (name != key) or io.key_alt or io.key_super:
         return []
+    if name.startswith("Shift+"):  # other keys do not mind Shift, so list such a one before them
+        return _codes_of(key.replace("Shift+", "")) if io.key_shift else []
     spellings = [f"_{name}"] if name.isdigit() else _KEY_NAMES.get(name, [name.lower()])
     return [imgui.Key[spelling] for spelling in spellings]
 

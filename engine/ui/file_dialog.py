@@ -14,6 +14,7 @@ from engine.ui.widgets import begin_modal, button
 class FileDialog:
     def __init__(self) -> None:
         self._folder = Path.cwd()
+        self._wants_focus = False
         self._on_choice: Callable[[Path], None] | None = None
 
     @property
@@ -21,13 +22,17 @@ class FileDialog:
         return self._on_choice is not None
 
     def ask(
-        self, verb: str, suffixes: Sequence[str], on_choice: Callable[[Path], None], name: str = ""
+        self,
+        verb: str,
+        suffixes: Sequence[str],
+        on_choice: Callable[[Path], None],
+        suggested: Path | None = None,
     ) -> None:
-        """With a suggested `name` the file is to be written, so replacing one needs a yes."""
+        """With a `suggested` path the file is to be written, so replacing one needs a yes."""
         self._verb, self._suffixes, self._on_choice = verb, tuple(suffixes), on_choice
-        self._name, self._is_saving = name, bool(name)
+        self._name, self._is_saving = suggested.name if suggested else "", bool(suggested)
         self._warned_of: Path | None = None
-        self._enter(self._folder)
+        self._enter((self._folder / suggested).parent if suggested else self._folder)
 
     def cancel(self) -> None:
         self._on_choice = None
@@ -53,11 +58,12 @@ class FileDialog:
         imgui.text_unformatted(printable(str(self._folder)))
         self._draw_entries()
         imgui.set_next_item_width(-1)
-        if imgui.is_window_appearing():
+        if imgui.is_window_appearing() or self._wants_focus:
             imgui.set_keyboard_focus_here()
         hint = "A name or a whole path: " + " ".join(self._suffixes)
         flags = imgui.InputTextFlags_.enter_returns_true
         is_entered, typed = imgui.input_text_with_hint("##name", hint, printable(self._name), flags)
+        self._wants_focus = is_entered  # Enter drops the focus, and may be needed again
         if imgui.is_item_edited():
             self._name = typed
         if button(self._verb, width=em(6), is_lit=True) or is_entered:

@@ -36,7 +36,7 @@ class BlackHole(GlowingScene):
     Params = BlackHoleParams
     params: BlackHoleParams
     presets: ClassVar[Mapping[str, Settings]] = {
-        "kerr": {"pitch": 0},
+        "kerr": {"pitch": 0, "lensing": True},
         "schwarzschild": {"spin": 0, "inclination": 80, "distance": 50, "fov": 30,
                           "outer_radius": 24, "temperature": 5500, "exposure": 1.2,
                           "sky_strength": 0.5},
@@ -47,7 +47,7 @@ class BlackHole(GlowingScene):
                      "temperature": 3600, "exposure": -1, "sky_strength": 2},
         "einstein-ring": {"disc": False, "distance": 100, "inclination": 113, "azimuth": -31,
                           "fov": 50, "sky_strength": 2},
-        "grid": {"disc": False, "environment": "grid", "distance": 20, "inclination": 90,
+        "grid": {"disc": False, "ruled_sky": True, "distance": 20, "inclination": 90,
                  "fov": 75, "spin": 0.999},
     }  # fmt: skip
     groups = ("Black hole", "Disc", "Sky")
@@ -86,13 +86,14 @@ class BlackHole(GlowingScene):
         self._load_sky()
 
     def _load_sky(self) -> None:
-        self._sky = sky_resources(self.device, self.shader, self.params.environment, self.seed)
+        p = self.params
+        self._sky = sky_resources(self.device, self.shader, p.environment, p.ruled_sky, self.seed)
 
     def defines(self) -> Defines:
         return {"CLOCK_PERIOD": _CLOCK_PERIOD}
 
     def adapt(self, changed: frozenset[str]) -> None:
-        if "environment" in changed:
+        if changed & {"environment", "ruled_sky"}:
             self._load_sky()
 
     def inherit_view(self, old: Scene, is_same_run: bool = False) -> None:

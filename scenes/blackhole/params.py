@@ -40,6 +40,9 @@ class BlackHoleParams(GlowingParams):
         "stars", "The sky: a built-in one, or a picture in latitude and longitude",
         group="Sky", canonical=partial(picture_path, names=SKIES), examples=SKIES,
     )  # fmt: skip
+    ruled_sky: bool = param(
+        False, "Replace the stars with four colours, and a line every 10°", group="Sky"
+    )
     sky_strength: float = param(
         1.0, "Multiplies the sky's light", group="Sky", limits=(0.001, 1000), logarithmic=True
     )

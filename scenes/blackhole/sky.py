@@ -10,20 +10,22 @@ from engine.device import Array, Device
 from engine.shader import Shader
 from engine.tracing.environment import read_sky
 
-SKIES = "stars", "grid", "none"
+SKIES = "stars", "none"
 _PAINTED_ROWS, _PAINTED_ROWS_ON_SOFTWARE = 2048, 1024
 _BRIGHTEST = 60_000  # that a half float holds
 
 
-def sky_resources(device: Device, shader: Shader, name: str, seed: int) -> dict[str, Any]:
+def sky_resources(
+    device: Device, shader: Shader, name: str, is_ruled: bool, seed: int
+) -> dict[str, Any]:
     scale = 1.0
     if name == "none":
         picture = device.image((1, 1), "rgba16f")
-    elif name in SKIES:
+    elif name == "stars":
         rows = _PAINTED_ROWS_ON_SOFTWARE if device.is_software else _PAINTED_ROWS
         picture = device.image((2 * rows, rows), "rgba16f", repeat=True)
         offset = tuple(np.random.default_rng(seed).uniform(0, 16, 3))
-        shader.paint_sky(picture.size, painted=picture, is_grid=name == "grid", cloud_offset=offset)
+        shader.paint_sky(picture.size, painted=picture, is_ruled=is_ruled, cloud_offset=offset)
     else:
         texels, scale = progress.in_background(
             "Preparing the sky", lambda: _as_half_floats(read_sky(Path(name)))

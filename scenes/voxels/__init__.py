@@ -12,7 +12,7 @@ from engine.bloom import Bloom
 from engine.device import Image
 from engine.errors import UserError
 from engine.formats import pictures
-from engine.formats.vox import load_vox, read_vox, write_vox
+from engine.formats.vox import load_vox, write_vox
 from engine.formats.vox.world import VoxelWorld
 from engine.glsl import Defines
 from engine.params import SceneParams, Settings
@@ -52,16 +52,14 @@ class Voxels(FlatTracer):
     suffixes = (".vox",)
     attachments: ClassVar[Mapping[str, str]] = dict.fromkeys(pictures.READ_SUFFIXES, "environment")
     state_names = frozenset({"voxels"})
+    overruled = frozenset({"grid", "world"})
+    is_still = True
     hit_bytes = 32
 
     @classmethod
     def open(cls, path: Path) -> Start:
         world = progress.in_background(f"Opening {path.name}", lambda: load_vox(path))
         return opening.start_of(world)
-
-    @classmethod
-    def parse(cls, data: bytes) -> Start:
-        return opening.start_of(read_vox(data))
 
     @classmethod
     def complete(cls, start: Start, params: SceneParams, chosen: Settings, seed: int) -> Start:
@@ -285,15 +283,18 @@ class Voxels(FlatTracer):
             **super().readouts(),
         }
 
-    def state(self) -> Arrays:
+    def editable(self) -> Arrays:
         room = self.site.room
         return {
             "voxels": self.grid.read(),
             "palette": self.site.palette,
             "corner": np.array(self.grid.bounds.low + room.low),
             "room": np.array([room.low, room.high]),
-            **({} if self.is_blank else {**super().state(), "depth": self.depths()}),
         }
+
+    def state(self) -> Arrays:
+        picture = {} if self.is_blank else {**super().state(), "depth": self.depths()}
+        return {**self.editable(), **picture}
 
     @classmethod
     def workloads(cls) -> Sequence[Workload]:

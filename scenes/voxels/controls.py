@@ -83,6 +83,7 @@ def _brush(scene: "Voxels", by: int) -> Settings:
 
 
 ACTIONS = (
+    Action("Ctrl+Shift+Z", "Redo", lambda scene: scene.redo()),
     Action("Ctrl+Z", "Undo", lambda scene: scene.undo(), has_button=True),
     Action("Ctrl+Y", "Redo", lambda scene: scene.redo(), has_button=True),
     _cycling("T", "Next tool: remove, add or paint", "tool", TOOLS),

@@ -77,6 +77,8 @@ def _site_of(arrays: Arrays) -> Site:
             Box(bounds.grown(margin, 0, margin).low, bounds.high + margin) for margin in _MARGINS
         )
         room = next(room for room in rooms if fits(room.size))
+    if min(room.low) < limits[0] or max(room.high) > limits[1]:
+        raise UserError(f"'corner' leaves it no room within {limits[1]:,} cells of the origin")
     return Site(bounds, room, _checked_palette(arrays.get("palette", STANDARD)))
 
 

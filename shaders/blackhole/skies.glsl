@@ -5,7 +5,7 @@
 
 layout(rgba16f) writeonly uniform image2D painted;
 uniform int painted_level;
-uniform bool is_grid;
+uniform bool is_ruled;
 uniform vec3 cloud_offset;
 
 // Three fractal fields, each mostly within ±0.5.
@@ -59,7 +59,7 @@ void paint_sky() {
     if (any(greaterThanEqual(texel, imageSize(painted)))) return;
     vec2 chart = (vec2(texel) + 0.5) / vec2(imageSize(painted));
     vec3 direction = direction_at(chart);
-    imageStore(painted, texel, is_grid ? graticule(chart, direction) : galaxy(direction));
+    imageStore(painted, texel, is_ruled ? graticule(chart, direction) : galaxy(direction));
 }
 
 #pragma kernel halve_sky(16, 16)

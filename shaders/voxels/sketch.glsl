@@ -59,7 +59,8 @@ float openness_further(Surface surface) {
         vec3 weights = mix(1.0 - within, within, vec3(offset));
         filled += weights.x * weights.y * weights.z * float(bitCount(brick.x) + bitCount(brick.y));
     }
-    return 1.0 / (1.0 + max(filled, 0.0) / 4.5);
+    // On the bare floor, the full strength would show the bricks' outline as a stain.
+    return 1.0 / (1.0 + max(filled, 0.0) / (surface.paint.material == FLOOR ? 30.0 : 4.5));
 }
 
 // Light goes straight through glass. A ray to a lamp has arrived when it meets any glowing block.

@@ -1,7 +1,10 @@
 """What a user does in the voxel world."""
 
+from pathlib import Path
+
 import numpy as np
 
+from engine.formats.vox import load_vox
 from tests.engine.ui.user import User
 
 
@@ -18,8 +21,9 @@ def scenario_building_with_voxels():
     user.do("key", "ctrl+z")
     assert np.array_equal(blocks(), first)
     assert not user.scene.has_unsaved_edits
-    user.do("key", "ctrl+y")
-    assert user.scene.has_unsaved_edits
+    for key, is_edited in ("ctrl+shift+z", True), ("ctrl+z", False), ("ctrl+y", True):
+        user.do("key", key)
+        assert user.scene.has_unsaved_edits == is_edited
 
     for key in "t", "plus", "plus", "e":
         user.do("key", key)
@@ -43,3 +47,19 @@ def scenario_building_with_voxels():
     user.do("key", "2")
     assert user.player.is_holding_back
     assert np.array_equal(blocks(), built)
+
+
+def scenario_saving_a_world_again_and_again():
+    user = User("voxels", grid=32, pixel_size=4)
+    path = Path("worlds/mine.vox")
+    path.parent.mkdir()
+    user.player.save(path)
+    user.frames()
+    count = np.count_nonzero(load_vox(path).voxels)
+    for removed in 1, 2:
+        user.drag((420, 420))
+        for key in "ctrl+s", "Return", "Return", "r":
+            user.do("key", key)
+        assert not user.scene.has_unsaved_edits
+        for blocks in load_vox(path).voxels, user.scene.state()["voxels"]:
+            assert np.count_nonzero(blocks) == count - removed

@@ -193,12 +193,12 @@ def test_stars_too_fine_to_see_leave_as_much_light_in_the_haze(hole, probe):
 
 @pytest.mark.parametrize("seed", range(4))
 def test_any_settings_give_finite_light(hole, seed):
-    random, runner = np.random.default_rng(seed), hole(environment="stars" if seed else "grid")
+    random, runner = np.random.default_rng(seed), hole(environment="stars")
     for _ in range(12):
         settings = {}
         for name, each in runner.params.declared().items():
             if each.glsl_type == "bool":
-                settings[name] = bool(random.random() < 0.8)
+                settings[name] = bool(random.random() < 0.8) if name != "ruled_sky" else not seed
             elif each.glsl_type == "float":
                 settings[name] = random.choice([*each.limits, each.default, each.default])
         shown = light(runner, (33, 17), **settings)
@@ -251,7 +251,8 @@ def test_a_drag_goes_smoothly_over_a_pole(hole):
 
 def test_the_command_takes_a_sky_as_its_file(cli, tmp_path):
     sky = sky_file(tmp_path, np.broadcast_to([0, 1, 0], (4, 8, 3)))
-    assert cli("render", "blackhole", sky, "--size", "24x16", "--state-out", "a.npz")[0] == 0
+    options = "--size", "24x16", "--preset", "schwarzschild", "--state-out", "a.npz"
+    assert cli("render", "blackhole", sky, *options)[0] == 0
     with np.load("a.npz") as state:
         assert state["captured"].shape == (16, 24)
         assert state["radiance"][0, 0, 0] == 0 < state["radiance"][0, 0, 1]

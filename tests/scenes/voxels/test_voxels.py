@@ -250,3 +250,16 @@ def test_the_brush_shows_in_the_window_only(world):
     assert 35 in rows
     assert 25 in columns
     assert max(np.ptp(rows), np.ptp(columns)) < 14
+
+
+def test_a_state_overrules_grid_and_world_and_keeps_its_camera(cli):
+    common = "render", "voxels", "--steps", 0, "--state-out"
+    assert cli(*common, "a.npz", "--set", "grid=32", "--set", "position=10,40,10")[0] == 0
+    assert cli(*common, "b.npz", "a.npz", "--preset", "vast", "--set", "world=3")[0] == 0
+    with np.load("a.npz") as first, np.load("b.npz") as second:
+        assert all(np.array_equal(first[name], second[name]) for name in first)
+
+
+def test_writing_a_world_traces_no_light(cli, demos, monkeypatch):
+    monkeypatch.setattr(demos["voxels"], "step", lambda *_: pytest.fail("it took a step"))
+    assert cli("render", "voxels", "--set", "grid=16", "-o", "a.vox")[0] == 0
