@@ -87,8 +87,8 @@ void trace() {
     if (any(greaterThanEqual(pixel, size))) return;
     imageStore(picture, pixel, vec4(sight.light, sight.is_captured ? 0.0 : 1.0));
     if (pixel == ivec2(0)) intricate[1 - turn] = 0u;
-    if (param_supersample == (sight.is_intricate ? SUPERSAMPLE_EDGES : -1) ||
-        param_supersample == SUPERSAMPLE_ALL) {
+    bool is_edge = sight.is_intricate && param_supersample == SUPERSAMPLE_EDGES;
+    if (is_edge || param_supersample == SUPERSAMPLE_ALL) {
         uint slot = atomicAdd(intricate[turn], 1u);
         intricate[2u + slot] = uint(pixel.x) | uint(pixel.y) << 16;
     }

@@ -35,8 +35,8 @@ vec4 galaxy(vec3 direction) {
     float dust = exp(-abs(lane) * 0.8 + 3.5 * fine.x) * 2.2;
     float hydrogen = smoothstep(0.25, 0.9, broad.z + 0.7 * fine.y) * exp(-abs(latitude) / 0.15);
 
-    vec3 stars = mix(vec3(0.22, 0.45, 1.0), vec3(0.9, 0.8, 0.85), inwards * inwards) * band * exp(fine.y);
-    vec3 light = 0.085 * stars + 0.2 * bulge * vec3(1.0, 0.78, 0.52);
+    vec3 tint = mix(vec3(0.22, 0.45, 1.0), vec3(0.9, 0.8, 0.85), inwards * inwards);
+    vec3 light = 0.085 * band * exp(fine.y) * tint + 0.2 * bulge * vec3(1.0, 0.78, 0.52);
     vec3 through_dust = exp(-dust * vec3(0.72, 1.0, 1.35));
     light = light * through_dust + 0.06 * hydrogen * vec3(1.0, 0.22, 0.35);
     light += 0.004 * exp(1.5 * broad.z + fine.z) * vec3(0.3, 0.5, 1.0);
