@@ -24,12 +24,26 @@ ZOOM_KEYS: Sequence[HeldKey] = (  # for a scene with `zoom(factor)`
 )
 
 
+def as_uniform(matrix: glm.dmat3) -> tuple[float, ...]:
+    return sum(matrix.to_tuple(), ())
+
+
+def film_height_for(fov: float) -> float:
+    """At a distance of 1. `fov` is vertical, and in degrees."""
+    return 2 * math.tan(math.radians(fov) / 2)
+
+
+def coarsened(window: Size, pixel_size: int) -> Size:
+    """The smallest picture that fills a window when each pixel is shown this large."""
+    return -(-window[0] // pixel_size), -(-window[1] // pixel_size)
+
+
 def pinhole(frame: glm.dmat3, fov: float, picture: Size) -> dict[str, Any]:
-    """The uniforms of `ray_through` in lib/view.glsl. `fov` is vertical, and in degrees."""
+    """The uniforms of `ray_through` in lib/view.glsl."""
     return {
-        "eye_frame": sum(frame.to_tuple(), ()),
+        "eye_frame": as_uniform(frame),
         "view_centre": (picture[0] / 2, picture[1] / 2),
-        "focal_length": picture[1] / (2 * math.tan(math.radians(fov) / 2)),
+        "focal_length": picture[1] / film_height_for(fov),
     }
 
 

@@ -4,6 +4,7 @@ from abc import abstractmethod
 from typing import Any
 
 from engine.bloom import Bloom
+from engine.camera import coarsened
 from engine.device import Device, Image, Size
 from engine.params import SceneParams, param
 from engine.scene import DEFAULT_SIZE, Scene, Tone
@@ -46,7 +47,7 @@ class GlowingScene(Scene):
     def picture_size(self, window: Size | None) -> Size:
         if window is None:
             return DEFAULT_SIZE
-        return -(-window[0] // self.params.pixel_size), -(-window[1] // self.params.pixel_size)
+        return coarsened(window, self.params.pixel_size)
 
     @property
     def tone(self) -> Tone:

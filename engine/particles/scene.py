@@ -8,7 +8,7 @@ from typing import Any, ClassVar
 
 from pyglm import glm
 
-from engine.camera import ORBIT_HELP, ZOOM_KEYS, Orbit, pinhole
+from engine.camera import ORBIT_HELP, ZOOM_KEYS, Orbit, film_height_for, pinhole
 from engine.device import Device, Size
 from engine.errors import UserError
 from engine.formats.state import particle_count
@@ -87,8 +87,7 @@ class ParticleScene(GlowingScene):
 
     @property
     def film_height(self) -> float:
-        """At a distance of 1."""
-        return 2 * math.tan(math.radians(self.params.fov) / 2)
+        return film_height_for(self.params.fov)
 
     def view(self, picture: Size) -> dict[str, Any]:
         """The uniforms of lib/view.glsl."""

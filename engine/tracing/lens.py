@@ -6,6 +6,7 @@ from typing import Any
 
 from pyglm import glm
 
+from engine.camera import film_height_for
 from engine.device import Size
 from engine.scene import Point
 
@@ -23,7 +24,7 @@ class Lens:
 
     @property
     def film_height(self) -> float:
-        return 2 * math.tan(math.radians(self.fov) / 2)
+        return film_height_for(self.fov)
 
     def focal_normal(self) -> glm.dvec3:
         tilt, swing = math.radians(self.tilt), math.radians(self.swing)

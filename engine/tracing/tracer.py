@@ -15,6 +15,7 @@ import numpy as np
 from pyglm import glm
 
 from engine import progress
+from engine.camera import coarsened
 from engine.device import Array, Image, Size
 from engine.errors import UserError
 from engine.glsl import SHADERS, Defines, load
@@ -158,8 +159,7 @@ class Tracer(Scene):
     def picture_size(self, window: Size | None) -> Size:
         if self.is_restored or window is None:
             return self._size
-        coarseness = self.params.pixel_size
-        return -(-window[0] // coarseness), -(-window[1] // coarseness)
+        return coarsened(window, self.params.pixel_size)
 
     def resize(self, size: Size) -> None:
         if size != self._size:

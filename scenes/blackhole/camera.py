@@ -5,7 +5,7 @@ from typing import Any
 
 from pyglm import glm
 
-from engine.camera import TURN_PER_HEIGHT, ZOOM_PER_NOTCH, pinhole
+from engine.camera import TURN_PER_HEIGHT, ZOOM_PER_NOTCH, as_uniform, pinhole
 from engine.device import Size
 from engine.params import Settings
 from engine.scene import Pointer
@@ -21,7 +21,7 @@ def uniforms(p: BlackHoleParams, picture: Size) -> dict[str, Any]:
     eye = _turn(-p.yaw, _NORTH) * _turn(p.pitch, _EAST) * _turn(-p.roll, _UP)
     facing_down = glm.dmat3(1, 0, 0, 0, 1, 0, 0, 0, -1)
     return {
-        "station": sum(glm.mat3_cast(station).to_tuple(), ()),
+        "station": as_uniform(glm.mat3_cast(station)),
         **pinhole(glm.mat3_cast(eye) * facing_down, p.fov, picture),
     }
 

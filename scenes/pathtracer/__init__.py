@@ -8,6 +8,7 @@ import numpy as np
 from pyglm import glm
 
 from engine import progress
+from engine.camera import as_uniform
 from engine.formats import models, pictures
 from engine.glsl import Defines
 from engine.params import SceneParams, Settings
@@ -116,8 +117,8 @@ class PathTracer(FlatTracer):
         foot = core.middle + up * ((core.bounds[0] - core.middle) @ up - _FLOOR_GAP * core.radius)
         return self._scenery | {
             "camera_position": tuple(extent.to_shader(np.array(self.params.position)).tolist()),
-            "camera_frame": sum(self.orbit.frame().to_tuple(), ()),
-            "sky_frame": sum((upright * self.sky_turn).to_tuple(), ()),
+            "camera_frame": as_uniform(self.orbit.frame()),
+            "sky_frame": as_uniform(upright * self.sky_turn),
             "floor_disc": (
                 *extent.to_shader(foot).tolist(),
                 _FLOOR_RADIUS * core.radius * self.scale,

@@ -9,6 +9,7 @@ from pyglm import glm
 
 from engine import progress
 from engine.bloom import Bloom
+from engine.camera import as_uniform
 from engine.device import Image
 from engine.errors import UserError
 from engine.formats import pictures
@@ -143,14 +144,14 @@ class Voxels(FlatTracer):
 
     def space(self) -> Mapping[str, Any]:
         p, orbit = self.params, self.orbit
-        sky_frame = sum(self.sky_turn.to_tuple(), ())
+        sky_frame = as_uniform(self.sky_turn)
         return {
             **self.grid.resources(),
             **self._materials,
             **self.lamps.resources,
             **self._daylight.uniforms(sky_frame, p.sky_strength),
             "camera_position": tuple(orbit.position - glm.dvec3(self.site.room.low)),
-            "camera_frame": sum(orbit.frame().to_tuple(), ()),
+            "camera_frame": as_uniform(orbit.frame()),
             "sky_frame": sky_frame,
             "haze": (*(p.sky_strength * self._daylight.horizon).tolist(), p.haze / 1000),
         }
