@@ -164,10 +164,10 @@ class Runner:
         elif new != old:
             _adapt(self.scene, new)
 
-    def step(self, count: int) -> None:
+    def step(self, count: int, is_preview: bool = False) -> None:
         """Queue steps on the GPU, without waiting for them."""
         if count:
-            self.scene.step(count)
+            (self.scene.preview_step if is_preview else self.scene.step)(count)
             self.scene.steps += count
 
     def run(

@@ -212,6 +212,10 @@ class Scene(ABC):
         """The size to draw at in a window, or else when none is asked for."""
         return window or DEFAULT_SIZE
 
+    def preview_step(self, count: int) -> None:
+        """Step for the window. If one step can take long, do a part of it, and the rest later."""
+        self.step(count)
+
     def preview(self, target: Image) -> None:
         """Draw for the window, which must not be kept waiting and may show aids."""
         self.draw(target)
@@ -264,6 +268,11 @@ class Scene(ABC):
     def claims(cls, path: Path) -> bool:
         """Whether a file is for this demo, when the user names none."""
         return path.suffix.lower() in cls.suffixes
+
+    @classmethod
+    def claims_text(cls, text: str) -> bool:
+        """Whether pasted text is plainly for this demo, whichever one is running."""
+        return False
 
     @classmethod
     def open(cls, path: Path) -> Start:

@@ -66,8 +66,8 @@ class Application:
             "open": Binding(("Ctrl+O",), "Open a file", self._ask_open),
             "picture": Binding(("F12", "P"), "Save a picture", player.save_picture),
             "save_as": Binding(("Ctrl+S",), "Save a picture or your work as", self._ask_save),
-            "copy": Binding(("Ctrl+C",), "Copy the pattern", self._copy),
-            "paste": Binding(("Ctrl+V",), "Paste a pattern", self._paste),
+            "copy": Binding(("Ctrl+C",), "Copy the pattern or location", self._copy),
+            "paste": Binding(("Ctrl+V",), "Paste a pattern or location", self._paste),
             "full_screen": Binding(("F11", "F"), "Full screen", window.toggle_full_screen),
             "hide": Binding(("H",), "Hide or show the panels", self._toggle_panels),
             "help": Binding(("F1", "?"), "Help", self._toggle_help),
@@ -193,7 +193,7 @@ class Application:
     def _copy(self) -> None:
         if self.player.runner.demo.export_suffix:
             imgui.set_clipboard_text(self.player.runner.scene.export())
-            self.player.notice = Notice("Copied the pattern")
+            self.player.notice = Notice("Copied")
 
     def _paste(self) -> None:
         self.player.paste(self.window.clipboard())

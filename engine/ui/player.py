@@ -100,7 +100,7 @@ class Player:
         self.runner.scene.resize(self.picture_size)
         try:
             with self.meter.timing(work=steps * self.runner.scene.work_per_step):
-                self.runner.step(steps)
+                self.runner.step(steps, is_preview=True)
         except UserError as error:
             self.notice, self.is_paused = Notice(str(error), is_error=True), True
         with self.meter.timing():
@@ -163,8 +163,8 @@ class Player:
             self.leave_scene(lambda: self._begin(*open_file(path, self.demos, fallback)))
 
     def paste(self, text: str) -> None:
-        current = self.runner.demo
-        demo = next(demo for demo in [current, *self.demos.values()] if demo.export_suffix)
+        readers = [demo for demo in [self.runner.demo, *self.demos.values()] if demo.export_suffix]
+        demo = max(readers, key=lambda demo: demo.claims_text(text))
 
         def begin() -> None:
             with about("the clipboard"):
