@@ -1,11 +1,12 @@
 """Lets slow work say how far it has got, to whichever front end is waiting for it."""
 
 import threading
+import weakref
 from collections.abc import Callable, Iterator
 from concurrent.futures import Future, wait
 from contextlib import contextmanager
 from contextvars import ContextVar
-from typing import TypeVar
+from typing import Generic, TypeVar
 
 Listener = Callable[[str, float | None], None]  # it may raise, to cancel the work
 T = TypeVar("T")
@@ -46,25 +47,38 @@ def begin(work: Callable[[], T]) -> Future[T]:
     return future
 
 
+class Errand(Generic[T]):
+    """Work that needs no GPU, going on meanwhile. Once this is dropped, its next report ends it."""
+
+    def __init__(self, work: Callable[[], T], task: str = "") -> None:
+        self.latest: tuple[str, float | None] = task, None
+        owner = weakref.ref(self)
+
+        def relay(task: str, fraction: float | None) -> None:
+            if not (errand := owner()) or errand.is_cancelled:
+                raise CancelledError
+            errand.latest = task, fraction
+
+        def relayed() -> T:
+            with listening(relay):
+                return work()
+
+        self.is_cancelled = False
+        self._future = begin(relayed)
+
+    def is_done(self, patience_seconds: float = 0.0) -> bool:
+        return not wait([self._future], patience_seconds).not_done
+
+    def result(self) -> T:
+        return self._future.result()
+
+
 def in_background(task: str, work: Callable[[], T]) -> T:
     """Do work that needs no GPU, while this thread keeps the listener informed."""
-    latest: tuple[str, float | None] = task, None
-    is_wanted = True
-
-    def relay(task: str, fraction: float | None) -> None:
-        nonlocal latest
-        if not is_wanted:
-            raise CancelledError
-        latest = task, fraction
-
-    def relayed() -> T:
-        with listening(relay):
-            return work()
-
-    future = begin(relayed)
+    errand = Errand(work, task)
     try:
-        while wait([future], _BEAT_SECONDS).not_done:
-            report(*latest)
+        while not errand.is_done(_BEAT_SECONDS):
+            report(*errand.latest)
     finally:
-        is_wanted = False
-    return future.result()
+        errand.is_cancelled = True  # a traceback may hold on to it
+    return errand.result()

@@ -1,0 +1,93 @@
+"""The two ways of iterating, which of them a view needs, and how many iterations it deserves."""
+
+import math
+from dataclasses import dataclass
+from decimal import Decimal
+from typing import Any, Self
+
+from pyglm import glm
+
+from engine.device import Buffer
+from engine.glsl import Defines
+from scenes.mandelbrot.orbit import Orbit
+from scenes.mandelbrot.params import MOST_ITERATIONS
+from scenes.mandelbrot.skips import LOG2_NEGLIGIBLE, LOWEST_LEVEL
+from scenes.mandelbrot.view import View, log2
+
+# Rounding moves a point by about 1e-7, which is then a thousandth of a pixel.
+FINEST_DIRECT_PIXEL = Decimal(2) ** -13
+MOST_DIRECT_ITERATIONS = 8192  # since one launch must be able to do them all
+_ITERATIONS_PER_DECADE = 1000
+_PERIODS = 200  # that give a minibrot as sharp an edge as the whole set has
+_MOST_AUTOMATIC_ORBIT = 1 << 22
+
+
+@dataclass(frozen=True)
+class Reference:
+    """An orbit on the GPU."""
+
+    orbit: Orbit
+    buffers: dict[str, Buffer]
+
+
+def longest_orbit(max_iterations: int) -> int:
+    return max_iterations or _MOST_AUTOMATIC_ORBIT
+
+
+def limit_for(view: View, max_iterations: int, orbit: Orbit | None = None) -> int:
+    """Unless it is set, it grows with the depth, and with the period of what is in view."""
+    if max_iterations:
+        return max_iterations
+    decades = max(log2(3 / view.width) * math.log10(2), 0)
+    by_depth = round(_ITERATIONS_PER_DECADE * (1 + decades))
+    if orbit is None:
+        return by_depth
+    if orbit.is_cut_short:
+        return orbit.length
+    return min(max(by_depth, _PERIODS * orbit.period_within(view.radius)), MOST_ITERATIONS)
+
+
+def needs_reference(view: View, max_iterations: int) -> bool:
+    is_long = limit_for(view, max_iterations) > MOST_DIRECT_ITERATIONS
+    return is_long or view.pixel < FINEST_DIRECT_PIXEL
+
+
+def defines_for(is_perturbed: bool) -> Defines:
+    return {
+        "IS_PERTURBED": is_perturbed,
+        "LOWEST_LEVEL": LOWEST_LEVEL,
+        "LOG2_NEGLIGIBLE": LOG2_NEGLIGIBLE,
+    }
+
+
+def limit_uniforms(limit: int) -> dict[str, Any]:
+    return {"limit": limit, "log2_captive": -2 * math.log2(limit) - 6}
+
+
+@dataclass(frozen=True)
+class Method:
+    """Without a reference it is direct."""
+
+    limit: int
+    reference: Reference | None
+
+    @classmethod
+    def of(cls, view: View, max_iterations: int, reference: Reference | None) -> Self:
+        return cls(
+            limit_for(view, max_iterations, reference.orbit if reference else None), reference
+        )
+
+    def uniforms(self, view: View, spacing: int) -> dict[str, Any]:
+        uniforms, re, im, unit = limit_uniforms(self.limit), view.re, view.im, Decimal(1)
+        if self.reference:
+            orbit, buffers = self.reference.orbit, self.reference.buffers
+            exponent = math.floor(log2(view.pixel))
+            re, im, unit = re - orbit.view.re, im - orbit.view.im, Decimal(2) ** exponent
+            uniforms |= buffers | {
+                "last_index": orbit.length,
+                "top_level": LOWEST_LEVEL + buffers["level_starts"].nbytes // 4 - 1,
+                "unit_exponent": exponent,
+            }
+        frame = view.axes * glm.dmat2(float(spacing * view.pixel / unit))
+        centre = float(re / unit), float(im / unit)
+        return uniforms | {"frame": sum(frame.to_tuple(), ()), "centre": centre}
