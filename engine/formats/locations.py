@@ -116,7 +116,7 @@ def write_kfr(location: Location, is_automatic: bool) -> str:
         "StretchAngle": _degrees(-location.rotation - location.stretch_angle),
         "StretchAmount": location.stretch,
     }
-    return "".join(f"{key}: {value}\r\n" for key, value in entries.items())
+    return "".join(f"{key}: {value}\n" for key, value in entries.items())
 
 
 def _read_f3(text: str) -> Location:

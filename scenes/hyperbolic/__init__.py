@@ -65,7 +65,10 @@ class Hyperbolic(Tracer):
     def claims(cls, path: Path) -> bool:
         from engine.formats.models.scene_file import read_scene_file  # slow to import
 
-        return super().claims(path) and read_scene_file(path).geometry == "hyperbolic"
+        try:
+            return super().claims(path) and read_scene_file(path).geometry == "hyperbolic"
+        except UserError:  # it is for another demo, or the path tracer will say what is wrong
+            return False
 
     @classmethod
     def complete(cls, start: Start, params: SceneParams, chosen: Settings, seed: int) -> Start:

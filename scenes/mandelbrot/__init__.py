@@ -2,7 +2,6 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
-from decimal import Decimal
 from pathlib import Path
 from typing import ClassVar
 
@@ -11,14 +10,13 @@ import numpy as np
 from engine import progress
 from engine.camera import ZOOM_KEYS
 from engine.device import Image, Size
-from engine.formats.files import decode
-from engine.formats.locations import MOST_BYTES, Location, is_location, read_location, write_kfr
+from engine.formats.locations import is_location
 from engine.formats.state import grids
 from engine.glsl import Defines
 from engine.params import Cost, SceneParams, Settings
 from engine.scene import DEFAULT_SIZE, Action, Arrays, Point, Pointer, Scene, Start, Workload
 from engine.shader import Shader
-from scenes.mandelbrot import methods, reference
+from scenes.mandelbrot import methods, opening, reference
 from scenes.mandelbrot.params import MOST_ITERATIONS, MandelbrotParams
 from scenes.mandelbrot.picture import Picture
 from scenes.mandelbrot.pilot import Pilot
@@ -31,7 +29,6 @@ from scenes.mandelbrot.view import View
 _UNHURRIED_EFFORT = {False: 1 << 34, True: 1 << 28}  # by whether the device is software
 _JULIA_LIMIT = 600
 _JULIA_SHARE = 0.36  # of the picture's shorter side
-_ORIENTATION = ("mirror", "rotation", "stretch", "stretch_angle")
 
 
 class Mandelbrot(Scene):
@@ -58,12 +55,7 @@ class Mandelbrot(Scene):
 
     @classmethod
     def claims(cls, path: Path) -> bool:
-        if path.suffix.lower() != ".toml":
-            return super().claims(path)
-        with path.open("rb") as file:
-            return path.name.lower().endswith(".f3.toml") or is_location(
-                decode(file.read(MOST_BYTES))
-            )
+        return super().claims(path) or opening.is_fraktaler_3(path)
 
     @classmethod
     def claims_text(cls, text: str) -> bool:
@@ -71,63 +63,42 @@ class Mandelbrot(Scene):
 
     @classmethod
     def parse(cls, data: bytes) -> Start:
-        location = read_location(data)
-        warnings = list(location.warnings)
-        if location.iterations > MOST_ITERATIONS:
-            warnings.append(f"its iterations are lowered to the limit of {MOST_ITERATIONS:,}")
-        suggested = {
-            "center_re": location.re,
-            "center_im": location.im,
-            "width": location.height,  # until the picture's shape is known
-            "max_iterations": min(location.iterations, MOST_ITERATIONS),
-            **{name: getattr(location, name) for name in _ORIENTATION},
-        }
-        checked = cls.Params.checked(suggested)
-        return Start(content=location.height, suggested=checked, warnings=warnings)
+        return opening.start_from(data)
+
+    @classmethod
+    def complete(cls, start: Start, params: SceneParams, chosen: Settings, seed: int) -> Start:
+        return replace(start, content=None) if "width" in chosen else start
 
     def export(self) -> str:
-        view, p = self.view, self.params
-        orientation = {name: getattr(p, name) for name in _ORIENTATION}
-        limit = self._method_for(view).limit
-        location = Location(view.re, view.im, view.pixel * view.size[1], limit, **orientation)
-        return write_kfr(location, is_automatic=not p.max_iterations)
+        method = self._sampler.method  # copying does not wait for an orbit
+        limit = method.limit if method else methods.limit_for(self.view, self.params.max_iterations)
+        return opening.text_of(self.view, self.params, limit)
 
     def write(self, path: Path) -> None:
-        path.write_bytes(self.export().encode())  # its lines end as Kalles Fraktaler needs
+        text = opening.text_of(self.view, self.params, self._method().limit)
+        path.write_text(text, encoding="utf-8", newline="\r\n")  # as Kalles Fraktaler needs
 
     def setup(self, arrays: Arrays) -> None:
         self._saved_size = DEFAULT_SIZE
         if arrays:
             height, width = grids(arrays, "iterations", limits=(-1, MOST_ITERATIONS))[0].shape
             self._saved_size = width, height
-        self.view = View.of(self.params, self._saved_size)
         self.pilot = Pilot()
         self._references = References(self.device)
         self._sampler = Sampler(self.device, (1, 1))
         self._picture = Picture(self.device)
-        self._is_slow, self._is_new = self.device.is_software, True
+        self._is_slow = self.device.is_software  # so the window wants sketches first
         self._pointed_at: Point | None = None
-        self._fit_height()
+        self._fit(self._saved_size)
 
     def resize(self, size: Size) -> None:
         if size != self.view.size:
-            self.view = replace(self.view, size=size)
-            self._fit_height()
-            self._look_again()
+            self._fit(size)
 
-    def _fit_height(self) -> None:
-        """A location file gives a height, so the width that it suggests follows the shape."""
-        height: Decimal | None = self.start.content
-        if height and self.params.width == self.start.suggested["width"]:
-            fitted = self.view.with_width(height * self.view.size[0] / self.view.size[1])
-            self.params = self.params.updated({"width": fitted.width})
-            suggested = {**self.start.suggested, "width": self.params.width}
-            self.start, self.view = replace(self.start, suggested=suggested), fitted
-
-    @classmethod
-    def complete(cls, start: Start, params: SceneParams, chosen: Settings, seed: int) -> Start:
-        is_own_width = "width" in chosen and chosen["width"] != start.suggested.get("width")
-        return replace(start, content=None) if is_own_width else start
+    def _fit(self, size: Size) -> None:
+        self.start, self.params = opening.fitted(self.start, self.params, size)
+        self.view = View.of(self.params, size)
+        self._look_again()
 
     def picture_size(self, window: Size | None) -> Size:
         return window or self._saved_size
@@ -151,13 +122,13 @@ class Mandelbrot(Scene):
     def defines_to_check(cls) -> Sequence[Defines]:
         return [methods.defines_for(is_perturbed) for is_perturbed in (False, True)]
 
-    def _method_for(self, view: View) -> methods.Method:
+    def _method(self) -> methods.Method:
         if self._sampler.method:
             return self._sampler.method
-        wanted, reference = self.params.max_iterations, None
+        view, wanted, orbit = self.view, self.params.max_iterations, None
         if methods.needs_reference(view, wanted):
-            reference = self._references.exact(view, methods.longest_orbit(wanted))
-        return methods.Method.of(view, wanted, reference)
+            orbit = self._references.exact(view, methods.longest_orbit(wanted))
+        return methods.Method.of(view, wanted, orbit)
 
     def _begin(self, method: methods.Method, with_sketches: bool) -> None:
         if self._sampler.size != self.view.size:
@@ -168,7 +139,7 @@ class Mandelbrot(Scene):
 
     def _finish(self, samples: int) -> None:
         if not self._sampler.method:
-            self._begin(self._method_for(self.view), with_sketches=False)
+            self._begin(self._method(), with_sketches=False)
         while self._sampler.advance(_UNHURRIED_EFFORT[self.device.is_software], samples):
             progress.report(self.title, max(self._sampler.finished, 0) / samples)
 

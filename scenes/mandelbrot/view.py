@@ -110,4 +110,6 @@ class View:
         back = glm.inverse(other.axes)
         linear = back * self.axes * glm.dmat2(float(self.pixel / other.pixel))
         corner = back * glm.dvec2(*apart) + linear * self.from_centre((0, 0))
-        return glm.dmat3(*linear[0], 0, *linear[1], 0, *(corner - other.from_centre((0, 0))), 1)
+        (a, b), (c, d) = linear.to_tuple()
+        x, y = corner - other.from_centre((0, 0))
+        return glm.dmat3(a, b, 0, c, d, 0, x, y, 1)

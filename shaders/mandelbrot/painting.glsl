@@ -65,5 +65,6 @@ void draw_julia() {
         light += colour_of(iterate(z, julia_point, 0.0, limit, axes));
     }
     bool is_border = min(pixel.x, pixel.y) == 0 || max(pixel.x, pixel.y) == inset.z - 1;
-    imageStore(picture, inset.xy + pixel, vec4(is_border ? vec3(0.6) : light / float(samples), 1.0));
+    light = is_border ? vec3(0.6) : light / float(samples);
+    imageStore(picture, inset.xy + pixel, vec4(light, 1.0));
 }
