@@ -4,7 +4,7 @@ import time
 
 from engine.scene import Scene
 
-_FRAME_SECONDS = {False: 0.012, True: 0.1}  # by whether the device is software
+_FRAME_SECONDS = {False: 0.012, True: 0.07}  # by whether the device is software
 _PIECES = 4  # to a frame, so that one that takes longer than foreseen does little harm
 _LEAST_EFFORT = 1 << 20
 

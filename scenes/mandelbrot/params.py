@@ -5,7 +5,7 @@ from decimal import Decimal
 
 from engine.errors import UserError
 from engine.formats.decimals import quoted, read_decimal
-from engine.params import Cost, SceneParams, param
+from engine.params import Cost, SceneParams, Value, param
 
 FARTHEST = Decimal(1000)  # of the centre from 0, along each axis
 WIDTHS = Decimal("1e-10000"), Decimal(1000)
@@ -95,3 +95,8 @@ class MandelbrotParams(SceneParams):
         0.0, "Of that line in the picture, anticlockwise from the right",
         group="Orientation", limits=(-180, 180), unit="°", cost=Cost.CLEAR, automatic=True,
     )  # fmt: skip
+
+    def place(self) -> dict[str, Value]:
+        """The settings that decide the iteration counts."""
+        declared = self.declared()
+        return {name: getattr(self, name) for name in declared if declared[name].cost is Cost.CLEAR}

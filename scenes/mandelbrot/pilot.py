@@ -7,6 +7,7 @@ from decimal import Decimal
 from engine.params import Settings
 from engine.progress import Errand
 from engine.scene import Point
+from scenes.mandelbrot.methods import longest_orbit
 from scenes.mandelbrot.minibrot import Minibrot, nearest_minibrot
 from scenes.mandelbrot.params import MandelbrotParams
 from scenes.mandelbrot.view import View, log2
@@ -23,26 +24,40 @@ class Pilot:
     def __init__(self) -> None:
         self.destination: View | None = None
         self.clear_width: Decimal | None = None  # of the last picture that could be made out
+        self.left_behind: Settings | None = None  # by the last jump or flight
         self._steered_to: View | None = None
         self._search: Errand[Minibrot] | None = None
 
     @property
-    def task(self) -> str | None:
-        return "finding a minibrot" if self._search else None
+    def is_searching(self) -> bool:
+        return self._search is not None
+
+    def goal(self, params: MandelbrotParams) -> Settings:
+        """Where the view is, or is flying to."""
+        return {**params.place(), **(self.destination.settings() if self.destination else {})}
+
+    def jump(self, params: MandelbrotParams, place: Settings) -> Settings:
+        self.left_behind = self.goal(params)
+        return place
+
+    def back(self, params: MandelbrotParams) -> Settings | None:
+        return self.left_behind and self.jump(params, self.left_behind)
 
     def notice(self, view: View) -> None:
+        self._search = None
         if not self._steered_to or view.settings() != self._steered_to.settings():
-            self.destination = self._search = None
+            self.destination = None
 
-    def dive(self, view: View) -> Settings:
+    def dive(self, params: MandelbrotParams, view: View) -> Settings:
         if self.destination:
             return self._steer(self.destination)
-        self.destination, self.clear_width = view, None
+        self.destination, self.clear_width, self.left_behind = view, None, params.place()
         return self._steer(View.of(MandelbrotParams(), view.size))
 
-    def seek_minibrot(self, view: View, pixel: Point, most: int) -> Settings | None:
+    def seek_minibrot(self, params: MandelbrotParams, view: View, pixel: Point) -> Settings | None:
         if self.destination:
             return self._steer(self.destination)
+        most = longest_orbit(params.max_iterations)
         self._search = Errand(lambda: nearest_minibrot(view, pixel, most))
         return None
 
@@ -50,12 +65,9 @@ class Pilot:
         if (search := self._search) and search.is_done():
             self._search = None
             found = search.result()
-            self.destination, self._steered_to = found.view, view
-            return (
-                {"max_iterations": 0}
-                if params.max_iterations < _LEAST_PERIODS * found.period
-                else None
-            )
+            self.destination, self._steered_to, self.left_behind = found.view, view, params.place()
+            is_too_low = params.max_iterations < _LEAST_PERIODS * found.period
+            return {"max_iterations": 0} if is_too_low else None
         clear_width = self.clear_width or view.width
         if not self.destination or abs(log2(view.width / clear_width)) > _MOST_OCTAVES_AHEAD:
             return None

@@ -33,10 +33,17 @@ class References:
         self._made_for: tuple[View, int] | None = None
         self._order: _Order | None = None
 
+    @property
+    def is_busy(self) -> bool:
+        return self._order is not None
+
+    def cancel(self) -> None:
+        self._order = None
+
     def exact(self, view: View, most: int) -> Reference:
         """The view's own, so that its picture does not depend on what was looked at before."""
         if self._made_for != (view, most):
-            self._order = None
+            self.cancel()
             worked = progress.in_background("Reference orbit", lambda: _work_out(view, most))
             self._keep(worked, view, most)
         assert self._latest

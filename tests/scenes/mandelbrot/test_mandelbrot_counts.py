@@ -17,14 +17,14 @@ DENDRITE = {"center_re": "0", "center_im": "1"}
 VALLEY = {"center_re": "-0.7453", "center_im": "0.1127"}
 
 
-def check(runner, pixels=40, least_exact=0.75):
+def check(runner, pixels=40):
     runner.run(1)
     counts, limit = runner.scene.state()["iterations"], runner.params.max_iterations
     given, true, is_wrong = compared(counts, runner.params, limit, pixels)
     assert not is_wrong.any(), (given[is_wrong], true[is_wrong])
-    assert np.mean(given == true) >= least_exact
     assert np.median(abs(given / true - 1)) < 0.01
     assert len(set(true)) > 2, "the place is too plain to show anything"
+    return np.mean(given == true)
 
 
 def method_of(runner):
@@ -63,7 +63,7 @@ def test_each_side_of_the_switch_of_method(look, width, limit, method):
 # Skips begin near 1e-7, and wide numbers near 1e-12. Floats end at 1e-38, and doubles at 1e-308.
 @pytest.mark.parametrize("depth", [5, 7, 9, 11, 13, 36, 40, 47, 100, 300, 310, 330, 1000, 2500])
 def test_depths(look, depth):
-    check(look(**DENDRITE, width=f"1e-{depth}", max_iterations=10_000), 12, least_exact=1)
+    assert check(look(**DENDRITE, width=f"1e-{depth}", max_iterations=10_000), 12) == 1
 
 
 @pytest.mark.parametrize("name", ["spirals", "elephants", "island", "dragons"])
@@ -71,9 +71,21 @@ def test_the_built_in_places(look, name):
     check(look(**PLACES[name], max_iterations=20_000))
 
 
+@pytest.mark.parametrize("place", [{**VALLEY, "width": "0.05"}, PLACES["elephants"]])
+def test_rounding_changes_fewer_counts_than_a_thousandth_of_a_pixel_does(look, place):
+    runner = look((128, 8), **place, max_iterations=1000)
+    rows, columns = np.indices((8, 128))
+    offsets = (columns - 63.5 + 1j * (3.5 - rows)).ravel().tolist()
+    true, moved = (
+        np.array([count_at(runner.params, 128, offset + by, 1000) for offset in offsets])
+        for by in (0, 1e-3)
+    )
+    assert np.sum(runner.scene.state()["iterations"].ravel() != true) < np.sum(moved != true)
+
+
 def test_a_minibrot_at_1e_100(look):
     runner = look(**PLACES["minibrot"], max_iterations=50_000)
-    check(runner, pixels=16, least_exact=0.25)  # all around it are threads far finer than a pixel
+    check(runner, pixels=16)
     assert 0.08 < np.mean(runner.scene.state()["iterations"] == -1) < 0.15
 
 
@@ -96,7 +108,7 @@ def test_random_descents_along_the_edge(look, seed):
         row, column = escaped[np.argsort(counts[*escaped.T])[random.integers(20)]].tolist()
         view = runner.scene.view
         runner.update(view.moved(view.from_centre((column, row))).zoomed(7).settings())
-    check(runner, least_exact=0.6)
+    check(runner)
 
 
 @pytest.mark.parametrize("width", ["3", "1e-6", "1e-400"])

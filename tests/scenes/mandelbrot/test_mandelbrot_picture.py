@@ -140,7 +140,7 @@ def test_the_julia_set_is_that_of_the_point_under_the_pointer(look):
 
     def area_inside(pixel):
         runner.scene.point(Pointer(pixel, size))
-        inset = shown(runner)[126:196, 4:74]
+        inset = shown(runner)[4:74, 4:74]
         return np.sum(inset.max(-1) < 0.005) * (3.4 / 72) ** 2
 
     assert area_inside((150, 100)) == pytest.approx(np.pi, rel=0.06)  # c = 0: the unit disc

@@ -36,7 +36,7 @@ def press(runner, key):
 def fly(runner):
     """Gives each view on the way, with pictures that keep up."""
     views = [runner.scene.view]
-    while runner.scene.pilot.destination or runner.scene.pilot.task:
+    while runner.scene.pilot.destination or runner.scene.pilot.is_searching:
         runner.scene.pilot.clear_width = runner.scene.view.width
         runner.update(runner.scene.tick(1 / 30) or {})
         views += [runner.scene.view] * (runner.scene.view != views[-1])
@@ -91,6 +91,21 @@ def test_a_flight_waits_for_its_pictures_and_gives_way_to_the_user(look):
     assert runner.scene.tick(0.1) is None
     runner.update(runner.scene.zoom(10))
     assert runner.scene.pilot.destination is None
+
+
+def test_no_key_loses_a_place(look):
+    runner = look(**PLACES["dragons"], rotation=10)
+    place = runner.scene.view
+    for leave in (
+        lambda: (press(runner, "Z"), runner.update(runner.scene.zoom(2))),
+        lambda: runner.update(runner.scene.home()),
+        lambda: (press(runner, "M"), fly(runner)),
+        lambda: (runner.apply_preset("island"), runner.scene.resize(SIZE)),
+    ):
+        leave()
+        assert runner.scene.view != place
+        press(runner, "B")
+        assert runner.scene.view == place
 
 
 def test_the_largest_minibrot_is_found_on_the_needle(look):

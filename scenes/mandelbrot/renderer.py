@@ -1,0 +1,95 @@
+"""Makes the picture of a view: at once for a file, or bit by bit for the window."""
+
+from collections.abc import Mapping
+
+import numpy as np
+
+from engine import progress
+from engine.device import Array, Device, Image
+from engine.glsl import SHADERS
+from engine.shader import Shader
+from scenes.mandelbrot.methods import Method, defines_for, longest_orbit, needs_reference
+from scenes.mandelbrot.params import MandelbrotParams
+from scenes.mandelbrot.picture import Picture
+from scenes.mandelbrot.references import References
+from scenes.mandelbrot.sampler import Sampler
+from scenes.mandelbrot.view import View
+
+# In iterations, for a launch that no window waits on. A driver's watchdog allows about 2 seconds.
+_UNHURRIED_EFFORT = {False: 1 << 33, True: 1 << 28}  # by whether the device is software
+
+
+class Renderer:
+    def __init__(self, device: Device, view: View, max_iterations: int) -> None:
+        self._device = device
+        self._references = References(device)
+        self._sampler = Sampler(device, (1, 1))
+        self.picture = Picture(device)
+        self._is_slow = device.is_software  # so the window wants sketches first
+        self.last_method = Method.of(view, max_iterations, None)
+        self.look_at(view, max_iterations)
+
+    def look_at(self, view: View, max_iterations: int) -> None:
+        self.view, self._max_iterations = view, max_iterations
+        self._sampler.forget()
+        self.picture.repaint()
+        self._is_new = True
+
+    def method(self) -> Method:
+        """The one in use, or else the view's own, for which it may have to wait."""
+        if self._sampler.method:
+            return self._sampler.method
+        view, wanted, reference = self.view, self._max_iterations, None
+        if needs_reference(view, wanted):
+            reference = self._references.exact(view, longest_orbit(wanted))
+        return Method.of(view, wanted, reference)
+
+    def finish(self, samples: int) -> None:
+        if not self._sampler.method:
+            self._begin(self.method(), with_sketches=False)
+        while self._sampler.advance(_UNHURRIED_EFFORT[self._device.is_software], samples):
+            progress.report("Iterating", max(self._sampler.finished, 0) / samples)
+
+    def refine(self, effort: int, samples: int, destination: View | None) -> int:
+        if not self._sampler.method:
+            view, wanted, reference = self.view, self._max_iterations, None
+            if needs_reference(view, wanted):
+                reference = self._references.at_hand(view, longest_orbit(wanted), destination)
+                if not reference:
+                    return 0
+            self._begin(Method.of(view, wanted, reference), with_sketches=self._is_slow)
+        return self._sampler.advance(effort, samples)
+
+    def _begin(self, method: Method, with_sketches: bool) -> None:
+        self._references.cancel()
+        if self._sampler.size != self.view.size:
+            self._sampler = Sampler(self._device, self.view.size)
+        defines = defines_for(is_perturbed=method.reference is not None)
+        # Iterating reads no parameter, but the file's other kernels need them declared.
+        shader = Shader(self._device, SHADERS / "mandelbrot.comp", defines, MandelbrotParams())
+        self._sampler.begin(self.view, method, shader, with_sketches)
+        self.last_method = method
+
+    @property
+    def is_legible(self) -> bool:
+        """Whether at least the finer sketch of this view is done."""
+        return self._sampler.finished >= 0
+
+    def show(self, shader: Shader, target: Image, samples: int) -> None:
+        if self._is_new:
+            self._is_slow, self._is_new = self._sampler.finished < 1, False
+        self.picture.update(shader, self.view, self._sampler, samples)
+        self.picture.present(shader, target)
+
+    def counts(self) -> Array:
+        self.finish(samples=1)
+        return self._sampler.layers[0].counts.read()[..., 0].view(np.int32)
+
+    def readouts(self, samples: int) -> Mapping[str, str]:
+        reference = self.last_method.reference
+        how = f"perturbing an orbit of {reference.orbit.length:,}" if reference else "direct"
+        return {
+            "Method": "waiting for an orbit" if self._references.is_busy else how,
+            "Iterations": f"up to {self.last_method.limit:,}",
+            "Samples": f"{min(max(self._sampler.finished, 0), samples)} of {samples}",
+        }
