@@ -25,6 +25,7 @@ STRIPS = {  # a height, and which presets
     "fire": (480, ALL),
     "blackhole": (300, slice(3, None)),
     "voxels": (405, BUT_THE_FIRST),
+    "mandelbrot": (360, slice(3, None)),
 }
 DEMOS = find_demos(scenes)
 

@@ -1,6 +1,7 @@
 """Makes the picture of a view: at once for a file, or bit by bit for the window."""
 
 from collections.abc import Mapping
+from itertools import product
 
 import numpy as np
 
@@ -12,7 +13,7 @@ from scenes.mandelbrot.methods import Method, defines_for, longest_orbit, needs_
 from scenes.mandelbrot.params import MandelbrotParams
 from scenes.mandelbrot.picture import Picture
 from scenes.mandelbrot.references import References
-from scenes.mandelbrot.sampler import Sampler
+from scenes.mandelbrot.sampler import KERNELS, Sampler
 from scenes.mandelbrot.view import View
 
 # In iterations, for a launch that no window waits on. A driver's watchdog allows about 2 seconds.
@@ -22,6 +23,10 @@ _UNHURRIED_EFFORT = {False: 1 << 33, True: 1 << 28}  # by whether the device is 
 class Renderer:
     def __init__(self, device: Device, view: View, max_iterations: int) -> None:
         self._device = device
+        # Iterating reads no parameter, but the file's other kernels need them declared.
+        path, params = SHADERS / "mandelbrot.comp", MandelbrotParams()
+        self._shaders = [Shader(device, path, defines_for(each), params) for each in (False, True)]
+        self._is_compiled = False
         self._references = References(device)
         self._sampler = Sampler(device, (1, 1))
         self.picture = Picture(device)
@@ -51,6 +56,8 @@ class Renderer:
             progress.report("Iterating", max(self._sampler.finished, 0) / samples)
 
     def refine(self, effort: int, samples: int, destination: View | None) -> int:
+        if not self._is_compiled:
+            self._compile_both_methods()
         if not self._sampler.method:
             view, wanted, reference = self.view, self._max_iterations, None
             if needs_reference(view, wanted):
@@ -60,13 +67,20 @@ class Renderer:
             self._begin(Method.of(view, wanted, reference), with_sketches=self._is_slow)
         return self._sampler.advance(effort, samples)
 
+    def _compile_both_methods(self) -> None:
+        """So that a zoom does not halt where the method changes."""
+        kernels = list(product(self._shaders, KERNELS))
+        for shader, entry in kernels:
+            self._device.prefetch(shader.source, entry)
+        for shader, entry in kernels:
+            shader.prepared(entry, (1,))
+        self._is_compiled = True
+
     def _begin(self, method: Method, with_sketches: bool) -> None:
         self._references.cancel()
         if self._sampler.size != self.view.size:
             self._sampler = Sampler(self._device, self.view.size)
-        defines = defines_for(is_perturbed=method.reference is not None)
-        # Iterating reads no parameter, but the file's other kernels need them declared.
-        shader = Shader(self._device, SHADERS / "mandelbrot.comp", defines, MandelbrotParams())
+        shader = self._shaders[method.reference is not None]
         self._sampler.begin(self.view, method, shader, with_sketches)
         self.last_method = method
 

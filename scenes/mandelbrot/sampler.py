@@ -13,6 +13,7 @@ from engine.shader import Shader
 from scenes.mandelbrot.methods import MOST_DIRECT_ITERATIONS, Method
 from scenes.mandelbrot.view import View
 
+KERNELS = "begin", "begin_near_edges", "resume"
 _SKETCH_SPACINGS = 16, 4  # in pixels
 # Roberts's R2 sequence, which spreads any number of samples evenly. It starts at the centre.
 _JITTER = np.array([0.7548776662466927, 0.5698402909980532])
