@@ -3,6 +3,7 @@
 #include "outcome.glsl"
 
 const float TURN = 6.2831853;
+const float HALO_WIDTH = 0.008; // as a share of the picture's
 const vec3 INTERIOR = vec3(0.002, 0.002, 0.004);
 
 // Each channel, in sRGB, is mean + swing cos(phase - peak).
@@ -35,12 +36,12 @@ vec3 colour_at(float phase) {
 }
 
 // The root of the count keeps the bands apart as counts grow. Counts differ little across some
-// deep views, so the distance to the set, which always spans a few hundred pixels, also has a say.
-vec3 colour_of(Outcome outcome) {
+// deep views, so the distance to the set, which always varies, also has a say.
+vec3 colour_of(Outcome outcome, int picture_width) {
     if (outcome.count == INSIDE) return INTERIOR;
     float count = float(outcome.count) + outcome.fraction, pixels = exp2(outcome.depth);
     float cycles = 0.1 * param_density * sqrt(count);
-    float halo = 1.0 / (1.0 + sqrt(0.1 * pixels));
+    float halo = 1.0 / (1.0 + sqrt(pixels / (HALO_WIDTH * float(picture_width))));
     vec3 colour = colour_at(cycles + param_phase + param_halo * halo);
 
     float angle = radians(param_light_angle);

@@ -35,7 +35,7 @@ void paint() {
     vec4 old = imageLoad(shown, pixel);
     if (outcome.count == PENDING || (spacing > 1 && old.a < float(spacing))) return;
     outcome.depth += log2(float(spacing));
-    vec3 colour = colour_of(outcome);
+    vec3 colour = colour_of(outcome, imageSize(shown).x);
     imageStore(shown, pixel, vec4(opacity < 1.0 ? mix(old.rgb, colour, opacity) : colour, spacing));
 }
 
@@ -62,7 +62,7 @@ void draw_julia() {
     for (int each = 0; each < samples; each++) {
         vec2 jitter = fract(0.5 + float(each) * vec2(0.5, 0.25));
         vec2 z = axes * (vec2(pixel) + jitter - 0.5 * float(inset.z));
-        light += colour_of(iterate(z, julia_point, 0.0, limit, axes));
+        light += colour_of(iterate(z, julia_point, 0.0, limit, axes), inset.z);
     }
     bool is_border = min(pixel.x, pixel.y) == 0 || max(pixel.x, pixel.y) == inset.z - 1;
     light = is_border ? vec3(0.6) : light / float(samples);
