@@ -17,7 +17,8 @@ def read_decimal(text: str, name: str) -> Decimal:
     except InvalidOperation:
         number = Decimal("NaN")
     if not number.is_finite():
-        raise UserError(f"{name} must be a number such as -0.75 or 1e-300, not {quoted(text)}")
+        advice = ", with no commas" * ("," in text)
+        raise UserError(f"{name} must be a number{advice}, not {quoted(text)}")
     return number
 
 

@@ -10,16 +10,18 @@ from dataclasses import dataclass
 from decimal import Decimal
 from typing import Any
 
-from engine.errors import UserError
+from engine.errors import UserError, unknown
 from engine.formats.decimals import quoted, read_decimal
 from engine.formats.files import check_size, decode
 
 MOST_BYTES = 4 << 20
 _UNZOOMED_HEIGHT = 4
 _LARGEST_EXPONENT = 100_000  # of a zoom
-_KFR = re.compile(r"^[ \t]*Re[ \t]*:", re.MULTILINE | re.IGNORECASE)
+_KFR = re.compile(r"^[^\S\n]*Re[^\S\n]*[:=]", re.M | re.I)
 _F3 = re.compile(r"""^[ \t]*(\[[ \t]*location|location[ \t]*[.=]|program.*fraktaler-3)""", re.M)
-_KFR_ENTRY = re.compile(r"^[ \t]*([a-z]\w*)[ \t]*:(.*(?:\n[ \t]*[\d.+\-e]+[ \t]*$)*)", re.M | re.I)
+_KFR_ENTRY = re.compile(r"([a-z]\w*)\s*[:=](.*)", re.I)
+_MORE_DIGITS = re.compile(r"[\d\s.e+\-\N{MINUS SIGN}]*", re.I)
+_F3_LOCATION = "real", "imag", "zoom"
 _NOT_MANDELBROT = "it is a place in another fractal than z² + c"
 # Each of these changes the formula unless it has the value given.
 _KFR_FORMULA = {"FractalType": 0, "Power": 2, "UseHybridFormula": 0, "SeedR": 0, "SeedI": 0}
@@ -75,12 +77,27 @@ def _degrees(angle: float) -> float:
     return math.remainder(angle, 360) + 0.0  # and not -0
 
 
+def _kfr_entries(text: str) -> dict[str, str]:
+    """By lower-case key. Forums and mail wrap the centre's long numbers over several lines."""
+    entries: dict[str, list[str]] = {}
+    key = ""
+    for line in filter(None, map(str.strip, text.split("\n"))):
+        if entry := _KFR_ENTRY.match(line):
+            key = entry[1].lower()
+            if key in entries and key in ("re", "im", "zoom"):
+                raise UserError(f"it has more than one line '{entry[1]}:'; give one at a time")
+            entries[key] = [entry[2]]
+        elif key in ("re", "im") and _MORE_DIGITS.fullmatch(line) and re.search(r"\d", line):
+            entries[key].append(line)
+        elif key in ("re", "im") and line[0].isdigit():
+            raise UserError(f"the line {quoted(line)} may or may not be more of {key.title()}")
+        else:
+            key = ""
+    return {key: "".join(lines).strip() for key, lines in entries.items()}
+
+
 def _read_kfr(text: str) -> Location:
-    entries: dict[str, str] = {}
-    for key, value in _KFR_ENTRY.findall(text):
-        if key.lower() in entries and key.lower() in ("re", "im", "zoom"):
-            raise UserError(f"it has more than one line '{key}:'; give one location at a time")
-        entries[key.lower()] = value.strip()
+    entries = _kfr_entries(text)
 
     def number(key: str, default: int | None = None) -> Decimal:
         if key.lower() not in entries and default is None:
@@ -125,11 +142,14 @@ def _read_f3(text: str) -> Location:
     except (ValueError, RecursionError) as error:
         raise UserError(f"it is not valid TOML: {error}") from None
 
+    def table(name: str) -> dict[str, Any]:
+        if not isinstance(found := tables.get(name, {}), dict):
+            raise UserError(f"{name!r} must be a table")
+        return found
+
     def entry(name: str, default: object) -> Any:
         table_name, key = name.split(".")
-        if not isinstance(table := tables.get(table_name, {}), dict):
-            raise UserError(f"{table_name!r} must be a table")
-        return table.get(key, default)
+        return table(table_name).get(key, default)
 
     def number(name: str, default: int = 0) -> Decimal:
         return read_decimal(str(entry(name, default)), name)
@@ -139,6 +159,8 @@ def _read_f3(text: str) -> Location:
             raise UserError(f"{name} must be true or false")
         return value
 
+    if strays := table("location").keys() - {*_F3_LOCATION, "period"}:
+        raise unknown("key of the location", min(strays), _F3_LOCATION)
     formulas = tables.get("formula", [])
     if not all(map(_is_mandelbrot, formulas if isinstance(formulas, list) else [formulas])):
         raise UserError(f"{_NOT_MANDELBROT} (see its [[formula]])")

@@ -64,7 +64,9 @@ class Mandelbrot(Scene):
 
     def export(self) -> str:
         """It does not wait for an orbit, so an automatic limit may be the last picture's."""
-        limit = self.params.max_iterations or self._renderer.last_method.limit
+        limit = methods.limit_for(self.view, self.params.max_iterations)
+        if not self.params.max_iterations:
+            limit = max(limit, self._renderer.last_method.limit)
         return opening.text_of(self.view, self.params, limit)
 
     def write(self, path: Path) -> None:
@@ -152,17 +154,20 @@ class Mandelbrot(Scene):
         return self.view.zoomed(factor).settings()
 
     def inherit_view(self, old: Self, is_same_run: bool = False) -> None:
-        self.pilot.left_behind = old.pilot.left_behind
-        if old.params.place() != self.params.place():
-            self.pilot.left_behind = old.pilot.goal(old.params)
+        self.inherit_history(old)
+
+    def inherit_history(self, old: Self) -> None:
+        old.pilot.remember(old.params)
+        self.pilot.history = old.pilot.history
 
     def home(self) -> Settings:
         """Where it was opened, or else the whole set."""
-        return self.pilot.jump(self.params, {**MandelbrotParams().place(), **self.start.suggested})
+        self.pilot.remember(self.params)
+        return {**MandelbrotParams().place(), **self.start.suggested}
 
     def seek_minibrot(self) -> Settings | None:
         centre = self.view.size[0] / 2, self.view.size[1] / 2
-        return self.pilot.seek_minibrot(self.params, self.view, self._pointed_at or centre)
+        return self.pilot.seek_minibrot(self.view, self._pointed_at or centre)
 
     def tick(self, seconds: float) -> Settings | None:
         return self.pilot.fly(self.view, seconds, self.params)

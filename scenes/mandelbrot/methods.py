@@ -30,21 +30,30 @@ class Reference:
     buffers: dict[str, Buffer]
 
 
-def longest_orbit(max_iterations: int) -> int:
-    return max_iterations or _MOST_AUTOMATIC_ORBIT
+def _by_depth(view: View) -> int:
+    return round(_ITERATIONS_PER_DECADE * (1 + max(log2(3 / view.width) * math.log10(2), 0)))
+
+
+def _ceiling(view: View) -> int:
+    """For an automatic limit. It rises from where the method changes, so that nothing jumps."""
+    octaves = min(max(log2(FINEST_DIRECT_PIXEL / view.pixel), 0), 60)
+    return min(round(_by_depth(view) * 2 ** (octaves / 2)), MOST_ITERATIONS)
+
+
+def longest_orbit(view: View, max_iterations: int) -> int:
+    """An automatic one is a power of two, so that it lasts a while in a zoom."""
+    return max_iterations or min(1 << _ceiling(view).bit_length(), _MOST_AUTOMATIC_ORBIT)
 
 
 def limit_for(view: View, max_iterations: int, orbit: Orbit | None = None) -> int:
     """Unless it is set, it grows with the depth, and with the period of what is in view."""
-    if max_iterations:
-        return max_iterations
-    decades = max(log2(3 / view.width) * math.log10(2), 0)
-    by_depth = round(_ITERATIONS_PER_DECADE * (1 + decades))
-    if orbit is None:
-        return by_depth
-    if orbit.is_cut_short:
-        return orbit.length
-    return min(max(by_depth, _PERIODS * orbit.period_within(view.radius)), MOST_ITERATIONS)
+    if max_iterations or orbit is None:
+        return max_iterations or _by_depth(view)
+    if period := orbit.period_within(view.radius):
+        wanted = max(_PERIODS * period, _by_depth(view))
+    else:
+        wanted = orbit.length if orbit.is_cut_short else max(4 * orbit.length, _by_depth(view))
+    return min(wanted, _ceiling(view))
 
 
 def needs_reference(view: View, max_iterations: int) -> bool:

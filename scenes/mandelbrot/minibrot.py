@@ -5,7 +5,6 @@ import math
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from decimal import Decimal
-from itertools import islice
 from typing import Any
 
 import numpy as np
@@ -14,12 +13,13 @@ from pyglm import glm
 from engine import progress
 from engine.errors import UserError
 from engine.scene import Point
+from scenes.mandelbrot.methods import longest_orbit
 from scenes.mandelbrot.orbit import ESCAPE_RADIUS, arithmetic, centre_of, follow_centre
 from scenes.mandelbrot.params import WIDTHS
 from scenes.mandelbrot.view import View, log2, rounded
 
 _SEEDS = 400
-_MOST_GUESSES = 60
+_PATIENCE = 10_000_000  # iterations, after which no new seed is tried
 _MOST_STEPS = 40
 _REPORT_EVERY = 4096  # iterations
 _GOLDEN_ANGLE = math.pi * (3 - math.sqrt(5))
@@ -32,25 +32,29 @@ class Minibrot:
     view: View
 
 
-def nearest_minibrot(view: View, pixel: Point, most: int) -> Minibrot:
+def nearest_minibrot(view: View, pixel: Point) -> Minibrot:
     """The largest one close around the pixel, or failing that the first on a spiral from it."""
-    for seed, period in islice(_guesses(view, pixel, most), _MOST_GUESSES):
-        found = minibrot_from(seed, period)
-        if found and view.distance_to(found.re, found.im) < 2 * view.radius:
-            return Minibrot(period, found)
+    tried, spent = {1, 2}, 0
+    for seed in _seeds(view, pixel):
+        orbit = follow_centre(seed, longest_orbit(view, 0))
+        period = int(np.argmin(orbit.nearness)) + 1  # where the orbit best passes for a cycle
+        spent += orbit.length
+        if not orbit.is_cut_short and period not in tried:
+            tried.add(period)
+            found = minibrot_from(seed, period)
+            if found and view.distance_to(found.re, found.im) < 2 * view.radius:
+                return Minibrot(period, found)
+            spent += _MOST_STEPS * period
+        if spent > _PATIENCE:
+            break
     raise UserError("found no minibrot here; point at the set's threads, or zoom out")
 
 
-def _guesses(view: View, pixel: Point, most: int) -> Iterator[tuple[View, int]]:
-    """Points, each with the iteration at which its orbit best passes for a cycle."""
-    start, tried = view.moved(view.from_centre(pixel)), set()
+def _seeds(view: View, pixel: Point) -> Iterator[View]:
+    start = view.moved(view.from_centre(pixel))
     for index in range(_SEEDS):
         step = cmath.rect((index / _SEEDS) ** 2 * max(view.size), index * _GOLDEN_ANGLE)
-        seed = start.moved(glm.dvec2(step.real, step.imag)).zoomed(256 if index else 32)
-        period = int(np.argmin(follow_centre(seed, most).nearness)) + 1
-        if period > 2 and period not in tried:
-            tried.add(period)
-            yield seed, period
+        yield start.moved(glm.dvec2(step.real, step.imag)).zoomed(256 if index else 32)
 
 
 def minibrot_from(seed: View, period: int) -> View | None:

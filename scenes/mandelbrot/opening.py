@@ -8,9 +8,10 @@ from engine.device import Size
 from engine.formats.files import decode
 from engine.formats.locations import MOST_BYTES, Location, is_location, read_location, write_kfr
 from engine.scene import Start
-from scenes.mandelbrot.params import MOST_ITERATIONS, MandelbrotParams
+from scenes.mandelbrot.params import MOST_ITERATIONS, WIDTHS, MandelbrotParams
 from scenes.mandelbrot.view import View
 
+_FLATTEST = 16  # of a picture's shapes
 _ORIENTATION = ("mirror", "rotation", "stretch", "stretch_angle")
 
 
@@ -31,12 +32,18 @@ def start_from(data: bytes) -> Start:
     suggested = {
         "center_re": location.re,
         "center_im": location.im,
-        "width": location.height,
+        "width": _within_limits(location.height),
         "max_iterations": min(location.iterations, MOST_ITERATIONS),
         **{name: getattr(location, name) for name in _ORIENTATION},
     }
     checked = MandelbrotParams.checked(suggested)
     return Start(content=location.height, suggested=checked, warnings=warnings)
+
+
+def _within_limits(height: Decimal) -> Decimal:
+    """A height a little past the limits of the width may yet belong to a width within them."""
+    nearest = min(max(height, WIDTHS[0]), WIDTHS[1])
+    return nearest if 1 / _FLATTEST <= height / nearest <= _FLATTEST else height
 
 
 def fitted(start: Start, params: MandelbrotParams, size: Size) -> tuple[Start, MandelbrotParams]:

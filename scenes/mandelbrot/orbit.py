@@ -42,9 +42,10 @@ class Orbit:
     def length(self) -> int:
         return len(self.points) - 1
 
-    def period_within(self, radius: Decimal) -> int:
-        """The lowest, or else the orbit's length."""
-        return min(int(np.count_nonzero(self.nearness >= log2(radius))) + 1, self.length)
+    def period_within(self, radius: Decimal) -> int | None:
+        """The lowest, if there is one."""
+        period = int(np.count_nonzero(self.nearness >= log2(radius))) + 1
+        return period if period <= self.length else None
 
     def serves(self, view: View, most: int) -> bool:
         has_period = self.nearness[-1] < log2(self.view.radius)

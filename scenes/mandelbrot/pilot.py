@@ -1,17 +1,18 @@
 """Moves the view by itself: from the whole set to a place, or to a minibrot that it has found."""
 
 import math
+from collections import deque
 from dataclasses import replace
 from decimal import Decimal
 
 from engine.params import Settings
 from engine.progress import Errand
 from engine.scene import Point
-from scenes.mandelbrot.methods import longest_orbit
 from scenes.mandelbrot.minibrot import Minibrot, nearest_minibrot
 from scenes.mandelbrot.params import MandelbrotParams
 from scenes.mandelbrot.view import View, log2
 
+_REMEMBERED = 100  # places
 _EAGERNESS = 3.0  # a second; near the end, what is left shrinks at this rate
 _CLOSE_ENOUGH = 2e-3  # of the width
 _MOST_OCTAVES_AHEAD = 1.5  # of the last picture that could be made out
@@ -24,24 +25,26 @@ class Pilot:
     def __init__(self) -> None:
         self.destination: View | None = None
         self.clear_width: Decimal | None = None  # of the last picture that could be made out
-        self.left_behind: Settings | None = None  # by the last jump or flight
+        self.history: deque[Settings] = deque(maxlen=_REMEMBERED)  # places left, the latest last
         self._steered_to: View | None = None
         self._search: Errand[Minibrot] | None = None
 
     @property
     def is_searching(self) -> bool:
-        return self._search is not None
+        return self._search is not None and not self._search.is_done()
 
-    def goal(self, params: MandelbrotParams) -> Settings:
-        """Where the view is, or is flying to."""
-        return {**params.place(), **(self.destination.settings() if self.destination else {})}
+    def remember(self, params: MandelbrotParams) -> None:
+        """Note where the view is, or is flying to, before it jumps away."""
+        place = {**params.place(), **(self.destination.settings() if self.destination else {})}
+        if place in self.history:
+            self.history.remove(place)
+        self.history.append(place)
 
-    def jump(self, params: MandelbrotParams, place: Settings) -> Settings:
-        self.left_behind = self.goal(params)
-        return place
-
-    def back(self, params: MandelbrotParams) -> Settings | None:
-        return self.left_behind and self.jump(params, self.left_behind)
+    def back(self, params: MandelbrotParams) -> Settings:
+        """Goes round the history, so that it loses nothing either."""
+        self.remember(params)
+        self.history.rotate()
+        return self.history[-1]
 
     def notice(self, view: View) -> None:
         self._search = None
@@ -51,21 +54,23 @@ class Pilot:
     def dive(self, params: MandelbrotParams, view: View) -> Settings:
         if self.destination:
             return self._steer(self.destination)
-        self.destination, self.clear_width, self.left_behind = view, None, params.place()
+        self.remember(params)
+        self.destination, self.clear_width = view, None
         return self._steer(View.of(MandelbrotParams(), view.size))
 
-    def seek_minibrot(self, params: MandelbrotParams, view: View, pixel: Point) -> Settings | None:
+    def seek_minibrot(self, view: View, pixel: Point) -> Settings | None:
+        """Asked again while it searches, it gives up."""
         if self.destination:
             return self._steer(self.destination)
-        most = longest_orbit(params.max_iterations)
-        self._search = Errand(lambda: nearest_minibrot(view, pixel, most))
+        self._search = None if self._search else Errand(lambda: nearest_minibrot(view, pixel))
         return None
 
     def fly(self, view: View, seconds: float, params: MandelbrotParams) -> Settings | None:
         if (search := self._search) and search.is_done():
             self._search = None
             found = search.result()
-            self.destination, self._steered_to, self.left_behind = found.view, view, params.place()
+            self.remember(params)
+            self.destination, self._steered_to = found.view, view
             is_too_low = params.max_iterations < _LEAST_PERIODS * found.period
             return {"max_iterations": 0} if is_too_low else None
         clear_width = self.clear_width or view.width

@@ -1,6 +1,7 @@
 """The built-in locations. Each deep one lies on the way to a minibrot that the demo can find."""
 
 from engine.params import Settings, Value
+from scenes.mandelbrot.params import MandelbrotParams
 
 
 def _place(re: str, im: str, width: str, **look: Value) -> Settings:
@@ -8,7 +9,7 @@ def _place(re: str, im: str, width: str, **look: Value) -> Settings:
 
 
 PLACES: dict[str, Settings] = {
-    "classic": {},
+    "classic": MandelbrotParams().place(),  # which makes the others reset all of it too
     "spirals": _place(
         "-0.0886",
         "0.6545",

@@ -9,7 +9,7 @@ from engine import progress
 from engine.device import Array, Device, Image
 from engine.glsl import SHADERS
 from engine.shader import Shader
-from scenes.mandelbrot.methods import Method, defines_for, longest_orbit, needs_reference
+from scenes.mandelbrot.methods import Method, defines_for, needs_reference
 from scenes.mandelbrot.params import MandelbrotParams
 from scenes.mandelbrot.picture import Picture
 from scenes.mandelbrot.references import References
@@ -46,7 +46,7 @@ class Renderer:
             return self._sampler.method
         view, wanted, reference = self.view, self._max_iterations, None
         if needs_reference(view, wanted):
-            reference = self._references.exact(view, longest_orbit(wanted))
+            reference = self._references.exact(view, wanted)
         return Method.of(view, wanted, reference)
 
     def finish(self, samples: int) -> None:
@@ -61,7 +61,7 @@ class Renderer:
         if not self._sampler.method:
             view, wanted, reference = self.view, self._max_iterations, None
             if needs_reference(view, wanted):
-                reference = self._references.at_hand(view, longest_orbit(wanted), destination)
+                reference = self._references.at_hand(view, wanted, destination)
                 if not reference:
                     return 0
             self._begin(Method.of(view, wanted, reference), with_sketches=self._is_slow)

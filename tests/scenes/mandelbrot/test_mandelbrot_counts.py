@@ -178,6 +178,17 @@ def test_the_automatic_limit_keeps_a_deep_minibrots_edge(counts_of):
     assert inside[0] == pytest.approx(inside[1], rel=0.04)
 
 
+@pytest.mark.parametrize("centre", ["-0.75", "-0.5", "0.25", "-1.401"])
+def test_the_automatic_limit_grows_without_a_jump(look, centre):
+    limits = []
+    for width in 1.01 * SWITCH, 0.99 * SWITCH, SWITCH / 100:
+        runner = look(center_re=centre, width=width)
+        text = runner.run(1) or runner.scene.readouts()["Iterations"]
+        limits.append(int(text.split()[-1].replace(",", "")))
+    assert limits[0] < limits[1] < 1.02 * limits[0]
+    assert limits[1] < limits[2] < 20 * limits[1]
+
+
 def test_an_orbit_ends_at_its_period_or_when_it_is_caught(look):
     minibrot = look(**PLACES["minibrot"]).scene.view
     assert orbit.follow_centre(minibrot, 10**9).length == 2460
@@ -185,7 +196,11 @@ def test_an_orbit_ends_at_its_period_or_when_it_is_caught(look):
     assert orbit.follow_centre(inside, 10**9).length < 300
 
 
-def test_too_long_an_orbit_is_refused(counts_of, monkeypatch):
+def test_too_long_an_orbit_is_refused_once(look, monkeypatch):
     monkeypatch.setattr(orbit, "LONGEST", 1000)
+    scene = look(**PLACES["abyss"]).scene
     with pytest.raises(UserError, match="longer than the limit of 1,000"):
-        counts_of(**PLACES["abyss"])
+        any(scene.refine(1) for _ in range(10_000))
+    assert not any(scene.refine(1) for _ in range(100))
+    with pytest.raises(UserError, match="longer than the limit"):
+        scene.state()

@@ -1,6 +1,7 @@
 """Panning, zooming, flying, finding minibrots, and opening locations."""
 
 import threading
+import time
 from decimal import Decimal, localcontext
 
 import numpy as np
@@ -36,11 +37,14 @@ def press(runner, key):
 def fly(runner):
     """Gives each view on the way, with pictures that keep up."""
     views = [runner.scene.view]
-    while runner.scene.pilot.destination or runner.scene.pilot.is_searching:
+    while runner.scene.pilot.is_searching:
+        time.sleep(0.001)
+    while True:
         runner.scene.pilot.clear_width = runner.scene.view.width
         runner.update(runner.scene.tick(1 / 30) or {})
         views += [runner.scene.view] * (runner.scene.view != views[-1])
-    return views
+        if not runner.scene.pilot.destination:
+            return views
 
 
 def alike(counts, expected):
@@ -98,7 +102,7 @@ def test_no_key_loses_a_place(look):
     place = runner.scene.view
     for leave in (
         lambda: (press(runner, "Z"), runner.update(runner.scene.zoom(2))),
-        lambda: runner.update(runner.scene.home()),
+        lambda: [runner.update(runner.scene.home()) for _ in range(2)],
         lambda: (press(runner, "M"), fly(runner)),
         lambda: (runner.apply_preset("island"), runner.scene.resize(SIZE)),
     ):
@@ -108,8 +112,27 @@ def test_no_key_loses_a_place(look):
         assert runner.scene.view == place
 
 
+def test_going_back_goes_round_every_place_left(look):
+    runner = look(width="0.5")
+    for name in "island", "elephants":
+        runner.apply_preset(name)
+    widths = [press(runner, "B") or runner.params.width for _ in range(3)]
+    assert widths == ["1.6e-14", "0.5", "0.0000055"]
+
+
+def test_the_orientation_can_change_during_a_flight(look):
+    runner = look(center_re="0", center_im="1", width="1e-6", stretch=10)
+    press(runner, "Z")
+    runner.update({"stretch": 0})
+    while runner.scene.pilot.destination:
+        runner.update(runner.scene.tick(0.25) or {})
+        while not runner.scene.refine(1 << 30):
+            pass
+    assert runner.params.width == "0.000001"
+
+
 def test_the_largest_minibrot_is_found_on_the_needle(look):
-    found = nearest_minibrot(look().scene.view, (5, 18), 10_000)
+    found = nearest_minibrot(look().scene.view, (5, 18))
     assert found.period == 3
     # Its nucleus is the real root of c^3 + 2 c^2 + c + 1, and it is 0.019 times the whole.
     assert float(found.view.re) == pytest.approx(-1.7548777 - 0.7 * 0.019036, abs=1e-5)
@@ -118,9 +141,7 @@ def test_the_largest_minibrot_is_found_on_the_needle(look):
 @pytest.mark.parametrize("seed", range(4))
 @pytest.mark.parametrize("name", ["classic", "spirals", "island"])
 def test_the_key_flies_to_a_copy_of_the_whole_set(look, name, seed):
-    runner = look(**PLACES[name], zoom_speed=100, max_iterations=100)
-    if name != "classic":
-        runner.update({"max_iterations": 0})
+    runner = look(**PLACES[name] | {"max_iterations": 100}, zoom_speed=100)
     runner.scene.point(Pointer(tuple(np.random.default_rng(seed).uniform(0, SIZE)), SIZE))
     press(runner, "M")
     fly(runner)
@@ -132,7 +153,7 @@ def test_the_key_flies_to_a_copy_of_the_whole_set(look, name, seed):
 
 def test_an_empty_place_has_no_minibrot(look):
     with pytest.raises(UserError, match="found no minibrot"):
-        nearest_minibrot(look(center_re="2", width="0.001").scene.view, (1, 1), 1000)
+        nearest_minibrot(look(center_re="2", width="0.001").scene.view, (1, 1))
 
 
 def test_leaving_stops_the_work_on_an_orbit(look):
@@ -187,6 +208,12 @@ def test_a_stretched_location(opened, counts_of):
     assert alike(counts, tall[:, 4::9])
 
 
+@pytest.mark.parametrize(("width", "size"), [("1e-10000", (16, 9)), ("1000", (9, 16))])
+def test_places_at_the_limits_open_again(look, opened, width, size):
+    text = look(size, width=width).scene.export()
+    assert Decimal(opened("a.kfr", text, size).params.width) == Decimal(width)
+
+
 def test_the_users_width_outranks_a_files(opened):
     assert opened("a.kfr", KFR, width="0.002").params.width == "0.002"
 
@@ -202,7 +229,7 @@ def test_home_is_where_a_file_opened(opened):
 @pytest.mark.parametrize("name", PLACES)
 def test_copied_text_gives_the_same_place(look, device, name):
     turned = {"rotation": 25.5, "stretch": 0.5, "stretch_angle": -40.0, "mirror": name < "e"}
-    original = look(**PLACES[name], **turned, max_iterations=len(name) % 2 * 777)
+    original = look(**PLACES[name] | turned | {"max_iterations": len(name) % 2 * 777})
     text = original.scene.export()
     assert Mandelbrot.claims_text(text)
     pasted = Runner(Mandelbrot, device, start=Mandelbrot.parse(text.encode()))
