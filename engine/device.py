@@ -147,6 +147,10 @@ class Device(ABC):
         image.write(texels)
         return image
 
+    def scratch_image(self, size: Size, format: str) -> Image:
+        """A new image that may hold anything."""
+        return self._checked_image(size, format, False, False)
+
     def _checked_image(self, size: Size, format: str, smooth: bool, repeat: bool) -> Image:
         if max(size) > self.max_image_side:
             raise UserError(

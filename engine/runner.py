@@ -2,7 +2,7 @@
 
 import time
 from collections.abc import Callable, Iterable, Mapping
-from contextlib import nullcontext
+from contextlib import nullcontext, suppress
 from dataclasses import replace
 from pathlib import Path
 
@@ -141,7 +141,11 @@ class Runner:
         self.scene, self._canvas = scene, None
 
     def apply_preset(self, name: str) -> None:
-        self._restart(self.demo.preset(name, self.device.is_software), Start())
+        preset = self.demo.preset(name, self.device.is_software)
+        if self.demo.edits_pictures:
+            self.update(preset)
+        else:
+            self._restart(preset, Start())
 
     def restarting(self, settings: Mapping[str, object]) -> set[str]:
         """Those of the settings that would make the demo start again."""
@@ -202,14 +206,17 @@ class Runner:
         return self._canvas
 
     def save_state(self, path: Path) -> None:
+        check_not_original(self.demo, self.start, path)
         header = Header(self.demo.name, self.params.settings(), self.seed, self.scene.steps)
         write_state(path, self.scene.state(), header)
         self._note_saving(path)
 
-    def save(self, path: Path, size: Size) -> None:
+    def save(self, path: Path, size: Size, may_replace_original: bool = False) -> None:
         """Write a picture, or the demo's own kind of file, as the suffix says."""
         check_output_kind(self.demo, path)
-        if path.suffix.lower() in pictures.SUFFIXES:
+        if not may_replace_original:
+            check_not_original(self.demo, self.start, path)
+        if path.suffix.lower() in pictures.SUFFIXES and not self.demo.edits_pictures:
             is_linear = pictures.is_linear(path)
             pixels = self.draw(size).pixels(is_linear)
             pictures.write_picture(path, pixels, layers=self.scene.layers() if is_linear else {})
@@ -255,6 +262,17 @@ def _adapt(scene: Scene, params: SceneParams) -> None:
         scene.params = old
         scene.forget_shader()
         raise
+
+
+def check_not_original(demo: type[Scene], start: Start, path: Path, advice: str = "") -> None:
+    """Refuse to save over the picture being edited, by any name. A state keeps its own source."""
+    original = start.path
+    if demo.edits_pictures and original and original.suffix.lower() != ".npz":
+        with suppress(OSError):  # one of the two is not there
+            if path.samefile(original):
+                raise UserError(
+                    f"{path}: it is the picture that was opened; choose another name{advice}"
+                )
 
 
 def check_output_kind(demo: type[Scene], path: Path) -> None:

@@ -19,6 +19,7 @@ from engine.formats.files import read_bytes
 from engine.glsl import SHADERS, Defines
 from engine.params import SceneParams, Settings
 from engine.shader import Shader
+from engine.stages import Stages
 
 Arrays = Mapping[str, Array]
 Point = tuple[float, float]
@@ -138,6 +139,7 @@ class Scene(ABC):
     actions: ClassVar[Sequence[Action]] = ()
     held_keys: ClassVar[Sequence[HeldKey]] = ()
     chart: ClassVar[Chart | None] = None
+    stages: ClassVar[Stages | None] = None
     pointer_help: ClassVar[Mapping[str, str]] = {}
     view_help: ClassVar[Mapping[str, str]] = {}
     unit: str = "cells"  # what `work_per_step` counts
@@ -150,6 +152,8 @@ class Scene(ABC):
         Mapping[str, str]
     ] = {}  # the parameter that a dropped file sets, by suffix
     export_suffix: ClassVar[str | None] = None  # of the text that `export` gives, for copying
+    # `write` makes its pictures. The one that was opened outlasts presets, and is not saved over.
+    edits_pictures: ClassVar[bool] = False
     is_still: ClassVar[bool] = False  # steps refine the picture, and change nothing for `write`
     afterglow: ClassVar[int] = 0  # how many past steps leave their mark on a picture
     slowest_frame: ClassVar[float] = 0.25  # seconds; sooner than pass it, a frame takes fewer steps
@@ -248,6 +252,10 @@ class Scene(ABC):
         """Recent values of quantities, oldest first, for the panel. Read just after `readouts`."""
         return {}
 
+    def histogram(self) -> Array | None:
+        """Counts of red, green and blue from dark to light, as [3, bins], for the panel."""
+        return None
+
     def doubts(self) -> Sequence[str]:
         """Signs that the run so far has gone wrong, for a user who has no panel to see them in."""
         return ()
@@ -296,7 +304,7 @@ class Scene(ABC):
         return {}
 
     def write(self, path: Path) -> None:
-        """Write a file of the demo's own kind: one of `output_suffixes` that is no picture's."""
+        """Write a file of the demo's own kind: one of `output_suffixes` that is not drawn."""
         path.write_text(self.export(), encoding="utf-8")
 
     @classmethod

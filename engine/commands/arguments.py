@@ -44,14 +44,18 @@ def parse(arguments: Sequence[str]) -> argparse.Namespace:
 
     if command in ("window", "render"):
         add("demo", metavar="DEMO", nargs="?" if command == "window" else None)
-        add("file", metavar="FILE", nargs="?", type=Path, help="a model, sky, pattern or state")
+        add("file", metavar="FILE", nargs="?", type=Path, help="a picture, model, pattern or state")
         add("--set", metavar="KEY=VALUE", action="append", default=[], help="set a parameter")
         add("--preset", metavar="NAME")
         add("--seed", metavar="N", type=_count)
         add("--state-in", metavar="F.npz", type=Path, help="start from this state")
         add("--size", metavar="WxH", type=_size, help="in pixels")
     if command == "render":
-        add("-o", "--output", metavar="OUT", type=Path, help=".png, .jpg, .exr, .rle or .vox")
+        kinds = ".png, .jpg or .exr; some demos write .tif, .webp, .hdr, .rle or .vox"
+        add("-o", "--output", metavar="OUT", type=Path, help=kinds)
+        add(
+            "--overwrite-input", action="store_true", help="let OUT be the picture that is filtered"
+        )
         add("--steps", metavar="N", type=_count, help="default: until the demo looks its best")
         add("--state-out", metavar="F.npz", type=Path, help="write the last state")
     if command == "list":

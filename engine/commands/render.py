@@ -9,7 +9,7 @@ from engine.commands.terminal import progress_bar, reported
 from engine.errors import UserError
 from engine.formats.files import check_destination
 from engine.formats.pictures import SUFFIXES
-from engine.runner import check_output_kind
+from engine.runner import check_not_original, check_output_kind
 from engine.scene import Demos
 
 
@@ -21,6 +21,8 @@ def run(options: Namespace, demos: Demos) -> None:
     if output:
         check_output_kind(wanted.demo, output)
         check_destination(output)
+        if not options.overwrite_input:
+            check_not_original(wanted.demo, wanted.start, output, ", or add --overwrite-input")
     if state_out:
         if state_out.suffix.lower() != ".npz":
             raise UserError(f"{state_out}: a state file's name must end in .npz")
@@ -44,4 +46,4 @@ def run(options: Namespace, demos: Demos) -> None:
         if state_out:
             runner.save_state(state_out)
         if output:
-            runner.save(output, size)
+            runner.save(output, size, options.overwrite_input)

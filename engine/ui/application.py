@@ -93,9 +93,7 @@ class Application:
         window, player = self.window, self.player
         player.picture_size = player.runner.scene.picture_size(window.size)
         if window.dropped:
-            # A model is often dragged along with its textures and buffers.
-            own = {suffix for demo in player.demos.values() for suffix in demo.suffixes}
-            player.open(max(window.dropped, key=lambda path: path.suffix.lower() in own))
+            player.open(max(window.dropped, key=self._precedence))
             window.dropped.clear()
         bindings = {name: unclaimed(binding, player) for name, binding in self._bindings.items()}
         own_bindings = list(demo_bindings(player))
@@ -123,6 +121,12 @@ class Application:
         window.end_frame()
         with waiting(window, self._picture):
             player.catch_up()
+
+    def _precedence(self, dropped: Path) -> tuple[bool, bool]:
+        """A model is often dragged along with its textures and buffers."""
+        suffix = dropped.suffix.lower()
+        takers = [demo for demo in self.player.demos.values() if suffix in demo.suffixes]
+        return any(not demo.edits_pictures for demo in takers), bool(takers)
 
     def _draw_help(self, own_bindings: list[Binding], bindings: list[Binding]) -> None:
         demo = self.player.runner.demo
@@ -187,6 +191,11 @@ class Application:
         if runner.scene.has_unsaved_edits:
             own = runner.start.path
             suggested = own.absolute() if own else suggested.with_suffix(demo.own_suffix())
+        elif demo.edits_pictures and (original := runner.start.path):
+            suffix = (
+                original.suffix if original.suffix.lower() in demo.output_suffixes() else ".png"
+            )
+            suggested = original.absolute().with_name(f"{original.stem}-filtered{suffix}")
         suffixes = [suggested.suffix.lower(), *demo.output_suffixes(), ".npz"]
         self.dialog.ask("Save", list(dict.fromkeys(suffixes)), self.player.save, suggested)
 

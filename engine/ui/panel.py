@@ -9,6 +9,7 @@ from engine.device import Array
 from engine.params import Param
 from engine.ui import theme
 from engine.ui.controls import Binding
+from engine.ui.pipeline import draw_histogram, draw_stages
 from engine.ui.player import Player
 from engine.ui.theme import em
 from engine.ui.widgets import (
@@ -34,6 +35,7 @@ class Panel:
         self._chart = ChartView(texture_of)
         self._readouts: Mapping[str, str] = {}
         self._plots: Mapping[str, Array] = {}
+        self._histogram: Array | None = None
         self._read_at = 0.0
 
     def draw(
@@ -60,6 +62,7 @@ class Panel:
         if time.monotonic() - self._read_at > _READOUT_SECONDS:
             self._readouts, self._read_at = player.runner.scene.readouts(), time.monotonic()
             self._plots = player.runner.scene.plots()
+            self._histogram = player.runner.scene.histogram()
         imgui.spacing()
         for label, value in self._readouts.items():
             figure(label, value)
@@ -68,6 +71,8 @@ class Panel:
             figure(label, f"{1e3 * seconds:.2f} ms a frame")
         for label, values in self._plots.items():
             plot(label, values)
+        if self._histogram is not None:
+            draw_histogram(self._histogram)
         imgui.spacing()
 
     def _draw_groups(self, player: Player) -> None:
@@ -75,14 +80,24 @@ class Panel:
         groups: dict[str, list[Param]] = {group: [] for group in demo.groups}
         for declared in demo.Params.declared().values():
             groups.setdefault(declared.group, []).append(declared)
-        for declared in groups.pop("Playback"):
-            self._rows.draw(declared, player, limits.get(declared.name))
+
+        def draw_rows(members: Sequence[Param]) -> None:
+            for declared in members:
+                self._rows.draw(declared, player, limits.get(declared.name))
+
+        if stages := demo.stages:
+            general = groups.pop(demo.Params.declared()[stages.parameter].group)
+            draw_rows([declared for declared in general if declared.name != stages.parameter])
+            own = {name: groups.pop(title_of(name), []) for name in stages.purposes}
+            draw_stages(player, stages, own, draw_rows)
+            groups["Playback"] = groups.pop("Playback")  # last, and folded
+        else:
+            draw_rows(groups.pop("Playback"))
         if demo.chart and _section(f"Map of {demo.chart.y} and {demo.chart.x}", is_open=True):
             self._chart.draw(player)
         for index, (group, members) in enumerate(groups.items(), start=bool(demo.chart)):
-            if _section(group, is_open=index < _OPEN_GROUPS):
-                for declared in members:
-                    self._rows.draw(declared, player, limits.get(declared.name))
+            if _section(group, is_open=index < _OPEN_GROUPS and not stages):
+                draw_rows(members)
 
 
 def _section(title: str, is_open: bool) -> bool:
@@ -127,7 +142,7 @@ def _toolbar(tools: Sequence[tuple[str, Binding]], menu: Callable[[], None]) -> 
 def _presets(player: Player) -> None:
     runner, style = player.runner, imgui.get_style()
     settings, room = runner.params.settings().items(), 0.0
-    has_file = bool(runner.start.arrays or runner.start.name)
+    has_file = bool(runner.start.arrays or runner.start.name) and not runner.demo.edits_pictures
     for name in runner.demo.presets:
         label = title_of(name)
         width = imgui.calc_text_size(label).x + 2 * style.frame_padding.x + style.item_spacing.x

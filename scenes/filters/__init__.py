@@ -1,0 +1,212 @@
+"""The image filters demo."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
+from functools import cached_property
+from pathlib import Path
+from typing import ClassVar, Self
+
+import numpy as np
+
+from engine import progress
+from engine.camera import ZOOM_KEYS, PlaneView
+from engine.device import Array, Image, Size
+from engine.formats import pictures
+from engine.glsl import Defines
+from engine.params import SceneParams, Settings
+from engine.scene import DEFAULT_SIZE, Action, Arrays, Pointer, Scene, Start, Workload
+from scenes.filters import pipeline, reference, source, viewer
+from scenes.filters.params import PRESETS, STAGES, Params
+from scenes.filters.recipe import SOURCE, Pass, adds_colour, recipe_for, stages_in_use
+
+_DEFINES = pipeline.DEFINES | {"BINS": viewer.BINS}
+_ZOOM_PER_NOTCH = 1.25
+_GRIP = 1 / 48  # of the window's height: how near the divider a drag takes hold of it
+
+
+class Filters(Scene):
+    """Blur, sharpen, edges, bloom and your own kernels, on your own photographs."""
+
+    name = "filters"
+    title = "Image filters"
+    Params = Params
+    params: Params
+    presets = PRESETS
+    stages = STAGES
+    held_keys = ZOOM_KEYS
+    actions = (
+        Action("B", "Before and after", lambda scene: {"compare": not scene.params.compare}),
+        Action("Z", "Actual pixels", lambda scene: scene.zoom(scene.view.scale(scene.window))),
+    )
+    pointer_help: ClassVar[Mapping[str, str]] = {
+        "Drag": "Pan, or move the divider",
+        "Wheel": "Zoom about the pointer",
+    }
+    unit = "pixels"
+    state_names = frozenset({"image"})
+    suffixes = pictures.READ_SUFFIXES
+    edits_pictures = True
+
+    @classmethod
+    def open(cls, path: Path) -> Start:
+        task = f"Opening {path.name}"
+        return Start(content=progress.in_background(task, lambda: source.from_file(path)))
+
+    @classmethod
+    def complete(cls, start: Start, params: SceneParams, chosen: Settings, seed: int) -> Start:
+        content = start.content or (source.from_state(start.arrays) if start.arrays else None)
+        return replace(start, content=content, warnings=content.notes if content else ())
+
+    def setup(self, arrays: Arrays) -> None:
+        self._source: source.Source | None = self.start.content
+        self.size = self.window = self._source.picture.size if self._source else DEFAULT_SIZE
+        self.view = PlaneView(self.size, subject=self.size)
+        self._held: str | None = None
+        if self._source:
+            self.adapt(frozenset())
+
+    @cached_property
+    def pipeline(self) -> pipeline.Pipeline:
+        """Made late, since the test card takes the size of the picture that is asked for."""
+        picture = self._source or source.test_card(self.shader, self.size)
+        return pipeline.Pipeline(self.shader, picture)
+
+    @cached_property
+    def viewer(self) -> viewer.Viewer:
+        return viewer.Viewer(self.pipeline)
+
+    def defines(self) -> Defines:
+        return _DEFINES
+
+    def adapt(self, changed: frozenset[str]) -> None:
+        self.pipeline.tiles(self._recipe(1).halo + viewer.MARGIN)  # which may refuse
+
+    def resize(self, size: Size) -> None:
+        self.window = size
+        if not self._source and size != self.size:
+            self.size, self.view = size, PlaneView(size, subject=size)
+            for made in ("pipeline", "viewer"):
+                vars(self).pop(made, None)
+
+    def picture_size(self, window: Size | None) -> Size:
+        return window or self.size
+
+    def _recipe(self, steps: int) -> Pass:
+        """Each step filters the source afresh. Only the pulse tells one from another."""
+        return recipe_for(self.params, self.size, steps - 1) if steps else SOURCE
+
+    def step(self, count: int) -> None:
+        for steps in range(self.steps + 1, self.steps + count + 1):
+            self._filter(steps)
+
+    def preview_step(self, count: int) -> None:
+        self._filter(self.steps + count)
+
+    def _filter(self, steps: int) -> None:
+        """A picture of several tiles is not kept, so each is filtered when it is shown or saved."""
+        if not self._is_tiled:
+            self.pipeline.run(self._recipe(steps), *self.pipeline.tiles(0))
+
+    @property
+    def _is_tiled(self) -> bool:
+        return len(self.pipeline.tiles(0)) > 1
+
+    def draw(self, target: Image) -> None:
+        whole = PlaneView(self.size, subject=self.size).mapping(target.size)
+        self.viewer.refresh(self._recipe(self.steps), target.size, whole, compares=False)
+        while self.viewer.tiles_left:
+            self.viewer.refresh(self._recipe(self.steps), target.size, whole, compares=False)
+        self.viewer.present(target, divider=None, shows_checkers=False)
+
+    def preview(self, target: Image) -> None:
+        # Tiles are filtered in different frames, so a pulse would make a patchwork of them.
+        recipe = self._recipe(1 if self._is_tiled else max(self.steps, 1))
+        self.viewer.refresh(
+            recipe, target.size, self.view.mapping(target.size), self.params.compare
+        )
+        divider = round(self.params.divider * target.size[0]) if self.params.compare else None
+        self.viewer.present(target, divider, shows_checkers=True)
+
+    def point(self, pointer: Pointer | None) -> Settings | None:
+        if pointer is None or not pointer.held:
+            self._held = None
+        if pointer is None:
+            return None
+        (x, _), (width, height) = pointer.pixel, pointer.picture
+        if pointer.wheel:
+            self.view.zoom_about(pointer.pixel, _ZOOM_PER_NOTCH**pointer.wheel, pointer.picture)
+        if pointer.pressed:
+            is_near = abs(x - self.params.divider * width) < max(_GRIP * height, 10)
+            grips = is_near and self.params.compare and "left" in pointer.pressed
+            self._held = "divider" if grips else "picture"
+        elif self._held == "divider":
+            return {"divider": min(max(x / width, 0), 1)}
+        elif self._held == "picture":
+            self.view.pan(pointer.moved, pointer.picture)
+        return None
+
+    def zoom(self, factor: float) -> None:
+        self.view.zoom_about((self.window[0] / 2, self.window[1] / 2), factor, self.window)
+
+    def home(self) -> None:
+        self.view.home()
+
+    def inherit_view(self, old: Self, is_same_run: bool = False) -> None:
+        if old.size == self.size:
+            self.view = old.view
+
+    def readouts(self) -> Mapping[str, str]:
+        picture = self.pipeline.picture
+        depth = f"{8 * picture.samples.itemsize}-bit{' float' * picture.coding.is_float}"
+        left = f", {self.viewer.tiles_left} tiles to go" if self.viewer.tiles_left else ""
+        return {
+            "Picture": f"{self.size[0]} x {self.size[1]}, {depth}",
+            "Zoom": f"{100 / self.view.scale(self.window):.0f}%{left}",
+        }
+
+    def histogram(self) -> Array:
+        return self.viewer.histogram()
+
+    def useful_limits(self) -> Mapping[str, tuple[float, float]]:
+        angles = dict.fromkeys(("angle", "light_angle"), (-180.0, 180.0))
+        return {"sigma": (0.1, 500), "length": (1, 500), "amount": (0, 4), **angles}
+
+    def doubts(self) -> Sequence[str]:
+        in_use, default = stages_in_use(self.params), Params()
+        idle = [
+            f"{name} has no effect while the {stage} stage is off; name it in --set stages=..."
+            for name, declared in Params.declared().items()
+            if (stage := declared.group.lower()) in STAGES.purposes and stage not in in_use
+            if self.params.output == "composite"
+            if getattr(self.params, name) != getattr(default, name)
+        ]
+        kept_size = ["--size has no effect: the result has the size of the picture that came in"]
+        return idle + kept_size * (self.window != self.size)
+
+    def state(self) -> Arrays:
+        picture = self.pipeline.picture
+        light = pictures.Coding(np.dtype(np.float32), 3, has_alpha=True, profile=picture.profile)
+        return source.state_of(picture, self.pipeline.samples(self._recipe(self.steps), light))
+
+    @classmethod
+    def output_suffixes(cls) -> list[str]:
+        return list(pictures.WRITE_SUFFIXES)
+
+    def write(self, path: Path) -> None:
+        picture, recipe = self.pipeline.picture, self._recipe(self.steps)
+        coding = pictures.coding_for(path, picture, recipe != SOURCE and adds_colour(self.params))
+        samples = self.pipeline.samples(recipe, coding)
+        result = pictures.Picture(samples, coding.is_premultiplied, coding.profile, picture.tags)
+        progress.in_background("Saving", lambda: pictures.store(path, result, self.params.quality))
+
+    @property
+    def work_per_step(self) -> int:
+        return self.size[0] * self.size[1]
+
+    @property
+    def showcase_steps(self) -> int:
+        return 1
+
+    @classmethod
+    def workloads(cls) -> Sequence[Workload]:
+        return reference.WORKLOADS
