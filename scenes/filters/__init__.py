@@ -29,8 +29,8 @@ class Filters(Scene):
 
     name = "filters"
     title = "Image filters"
-    Params = Params
     params: Params
+    Params = Params
     presets = PRESETS
     stages = STAGES
     held_keys = ZOOM_KEYS

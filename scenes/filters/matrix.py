@@ -67,7 +67,7 @@ def parse(text: str) -> Array:
                 )
     if max(width, height) > MAX_SIDE:
         raise UserError(f"kernel is {width}x{height}, and the limit is {MAX_SIDE} a side")
-    weights = scale * np.reshape(flat, (height, width))
+    weights: Array = scale * np.reshape(flat, (height, width))
     if not abs(weights).max() <= _LARGEST:
         raise UserError(f"kernel's numbers must be within {_LARGEST:g} of 0")
     return weights

@@ -47,18 +47,21 @@ class Params(SceneParams):
         logarithmic=True,
     )
     amount: float = param(
-        0.5, "How much of the difference from the blur is added", group="Sharpen", limits=(0, 10)
+        0.3, "How much of the difference from the blur is added", group="Sharpen", limits=(0, 10)
     )
-    edge_opacity: float = param(0.5, "Opacity of the lines", group="Edges", limits=(0, 1))
+    edge_opacity: float = param(0.45, "Opacity of the lines", group="Edges", limits=(0, 1))
     edge_level: float = param(
-        0.12,
+        0.04,
         "Contrast at which an edge begins to show",
         group="Edges",
         limits=(0.005, 1),
         logarithmic=True,
     )
+    edge_width: float = param(
+        1.8, "Width of the lines", group="Edges", limits=(0.5, 200), unit="px", logarithmic=True
+    )
     edge_colour: tuple[float, ...] = param(
-        (1.0, 0.62, 0.25), "Linear red, green and blue of the lines", group="Edges", limits=(0, 4)
+        (1.0, 0.62, 0.3), "Linear red, green and blue of the lines", group="Edges", limits=(0, 4)
     )
     rainbow: float = param(
         0.0, "How far the lines take their hue from their direction", group="Edges", limits=(0, 1)
@@ -121,14 +124,14 @@ PRESETS: Mapping[str, Settings] = {
         "bloom_size": 5.0, "vignette": 1.6,
     },
     "neon": {
-        "stages": "edges,bloom,vignette", "sigma": 1.4, "edge_opacity": 1.0, "edge_level": 0.04,
-        "rainbow": 1.0, "dimming": 0.96, "pulse": 0.4, "bloom": 1.6, "bloom_level": 0.05,
+        "stages": "edges,bloom,vignette", "sigma": 1.4, "edge_opacity": 1.0, "edge_level": 0.02,
+        "rainbow": 1.0, "dimming": 0.985, "pulse": 0.4, "bloom": 1.6, "bloom_level": 0.05,
         "bloom_size": 2.0,
     },
     "ink": {
-        "stages": "blur,edges", "sigma": 1.5, "edge_opacity": 1.0, "edge_level": 0.035,
+        "stages": "blur,edges", "sigma": 1.2, "edge_opacity": 1.0, "edge_level": 0.015,
         "edge_colour": (0.004, 0.003, 0.006),
     },
-    "relief": {"stages": "emboss,vignette"},
+    "relief": {"stages": "blur,emboss,vignette", "sigma": 1.0, "relief": 5.0},
     "speed": {"stages": "motion,bloom,vignette", "vignette": 1.6},
 }  # fmt: skip

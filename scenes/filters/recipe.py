@@ -115,8 +115,8 @@ def _classic(picture: Pass, run: Sequence[str], p: Params, number: int, base: st
 
 
 _NO_LINES = {
-    "edge_opacity": 0.0, "edge_gain": 0.0, "edge_colour": (0.0, 0.0, 0.0), "edge_rainbow": 0.0,
-    "edge_dimming": 0.0,
+    "edge_opacity": 0.0, "edge_gain": 0.0, "edge_thinning": 0.0, "edge_colour": (0.0, 0.0, 0.0),
+    "edge_rainbow": 0.0, "edge_dimming": 0.0,
 }  # fmt: skip
 
 
@@ -127,6 +127,7 @@ def _lines(p: Params, number: int) -> dict[str, Any]:
     return {
         "edge_opacity": p.edge_opacity * (1 - fading),
         "edge_gain": 1 / (2 * step_response * p.edge_level),
+        "edge_thinning": 8 * (p.sigma**2 + 0.5) / p.edge_width,
         "edge_colour": p.edge_colour,
         "edge_rainbow": p.rainbow,
         "edge_dimming": p.dimming,

@@ -6,6 +6,7 @@ from typing import Any
 import numpy as np
 
 from engine.device import Array
+from engine.params import Settings
 from engine.scene import Arrays, Workload
 
 _LUMINANCE = (0.2126, 0.7152, 0.0722)
@@ -34,7 +35,10 @@ def composite(image: Array, params: Any, number: int, places: Array) -> Array:
     step = np.hypot(*slopes) * np.sqrt(2 * np.pi * params.sigma**2 + 4) / 8
     ramp = np.clip((step / (2 * np.sqrt(abs(light) + 0.01)) / params.edge_level - 1) / 2, 0, 1)
     beat = 1 - params.pulse * np.sin(np.pi * number / params.pulse_period) ** 2
-    cover = (params.edge_opacity * beat * ramp**2 * (3 - 2 * ramp))[..., None]
+    laplacian = sum(_correlated(light, (1, -2, 1), axis) for axis in (0, 1))
+    aside = (params.sigma**2 + 0.5) * laplacian / np.maximum(np.hypot(*slopes) / 8, 1e-30)
+    line = np.maximum(1 - (aside / params.edge_width) ** 2, 0) ** 2
+    cover = (params.edge_opacity * beat * line * ramp**2 * (3 - 2 * ramp))[..., None]
     lined = (1 - cover) * (1 - params.dimming) * sharp + cover * np.array(params.edge_colour)
 
     falloff = (1 + (2 ** (params.vignette / 2) - 1) * places**2) ** -2
@@ -65,7 +69,12 @@ def _is_right(params: Any, before: Arrays, after: Arrays, steps: int) -> bool:
 
 
 # The pulse makes every step's picture a new one, and the fused pass keeps no blur between them.
-_CLASSIC = {"stages": "sharpen,edges,vignette", "sigma": 2.0, "edge_level": 0.02, "pulse": 0.5}
+_CLASSIC: Settings = {
+    "stages": "sharpen,edges,vignette",
+    "sigma": 2.0,
+    "edge_level": 0.02,
+    "pulse": 0.5,
+}
 WORKLOADS = [
     Workload(
         "blur, edges, composite", 4096, _CLASSIC, _noise, _is_right, "CuPy", 4.8e9, checked_steps=20

@@ -82,7 +82,9 @@ class Viewer:
         """Do the next tile that is out of date, if there is one."""
         self._lay_out(self._pipeline.tiles(recipe.halo + MARGIN))
         has_moved = self._look_at(size, placing)
-        wanted: dict[Side, Pass] = {"after": recipe} | ({"before": SOURCE} if compares else {})
+        wanted: dict[Side, Pass] = {"after": recipe}
+        if compares:
+            wanted["before"] = SOURCE
         # In turn, so that all of the picture follows a slider; and those in view first.
         count = len(self._tiles)
         turns = [(self._turn + ahead) % count for ahead in range(count)]

@@ -7,19 +7,23 @@ uniform int base; // one of the BASE_ constants
 uniform float sharpening;
 uniform float edge_opacity;
 uniform float edge_gain; // an edge begins to show where this makes its contrast 1
+uniform float edge_thinning;
 uniform vec3 edge_colour;
 uniform float edge_rainbow;
 uniform float edge_dimming;
 uniform float vignetting;
 uniform vec4 frame; // scale and offset, from a pixel to a place 1 from the centre at the corners
 
-// Sobel's operator is separable. This is its first half: a row's slope, and its weighted sum.
-vec2 sobel_row(float west, float middle, float east) {
-    return vec2(east - west, west + 2.0 * middle + east);
+// Sobel's operator is separable. This is its first half: a row's slope and its weighted sum. The
+// row's middle comes along for the Laplacian.
+vec3 sobel_row(float west, float middle, float east) {
+    return vec3(east - west, west + 2.0 * middle + east, middle);
 }
 
-vec2 sobel(vec2 above, vec2 here, vec2 below) {
-    return vec2(above.x + 2.0 * here.x + below.x, below.y - above.y);
+// Sobel's gradient, which is 8 times the true one, and the Laplacian.
+vec3 derivatives(vec3 above, vec3 here, vec3 below) {
+    float laplacian = above.z + below.z + here.y - 6.0 * here.z;
+    return vec3(above.x + 2.0 * here.x + below.x, below.y - above.y, laplacian);
 }
 
 // Scaled, so that the squares of a bright picture's gradient cannot overflow.
@@ -40,12 +44,15 @@ vec3 unsharp_mask(vec4 pixel, vec4 blurred) {
     return pixel.rgb + sharpening * (pixel.rgb - weight_of(pixel.a) * straight(blurred));
 }
 
-// The eye sees roughly the root of light, so the slope is taken as that of the root.
-vec3 with_edges(vec4 pixel, vec4 blurred, vec2 gradient, float slope) {
+vec3 with_edges(vec4 pixel, vec4 blurred, vec3 change, float slope) {
+    // The eye sees roughly the root of light, so contrast goes by the slope of the root.
     float contrast = edge_gain * slope * inversesqrt(abs(luminance(blurred.rgb)) + 0.01);
-    vec3 rainbow = hue(gradient, slope);
+    // Near a blurred step, curvature over slope is in proportion to the distance from the step.
+    float aside = edge_thinning * change.z * (1.0 / max(slope, 1e-30));
+    float line = max(1.0 - aside * aside, 0.0);
+    vec3 rainbow = hue(change.xy, slope);
     vec3 ink = weight_of(pixel.a) * mix(edge_colour, rainbow * rainbow, edge_rainbow);
-    float cover = edge_opacity * smoothstep(1.0, 3.0, contrast);
+    float cover = edge_opacity * line * line * smoothstep(1.0, 3.0, contrast);
     return (1.0 - cover) * (1.0 - edge_dimming) * pixel.rgb + cover * ink;
 }
 
@@ -56,13 +63,13 @@ float vignette(ivec2 at) {
     return 1.0 / (secant_squared * secant_squared);
 }
 
-vec4 classic(vec4 pixel, vec4 blurred, vec2 gradient, ivec2 at) {
-    float slope = magnitude(gradient);
+vec4 classic(vec4 pixel, vec4 blurred, vec3 change, ivec2 at) {
+    float slope = magnitude(change.xy);
     vec4 result = base == BASE_BLUR ? blurred : pixel;
     if (base == BASE_SHARPEN) result.rgb = unsharp_mask(pixel, blurred);
     if (base == BASE_EDGES) result.rgb = vec3(weight_of(pixel.a) * slope);
-    if (base == BASE_DIRECTION) result.rgb = weight_of(pixel.a) * slope * hue(gradient, slope);
-    result.rgb = with_edges(result, blurred, gradient, slope);
+    if (base == BASE_DIRECTION) result.rgb = weight_of(pixel.a) * slope * hue(change.xy, slope);
+    result.rgb = with_edges(result, blurred, change, slope);
     return vec4(bounded(result.rgb * vignette(at)), result.a);
 }
 
@@ -70,7 +77,7 @@ float blurred_luminance(int x, int y) {
     return luminance(pixel_of(blur, ivec2(x, y)).rgb);
 }
 
-vec2 sobel_row_at(int x, int y) {
+vec3 sobel_row_at(int x, int y) {
     return sobel_row(blurred_luminance(x - 1, y), blurred_luminance(x, y),
                      blurred_luminance(x + 1, y));
 }
@@ -79,10 +86,10 @@ vec2 sobel_row_at(int x, int y) {
 #pragma kernel combine(32, 4)
 void combine() {
     ivec2 at = ivec2(gl_GlobalInvocationID.xy) * ivec2(1, COMBINED_ROWS);
-    vec2 above = sobel_row_at(at.x, at.y - 1), here = sobel_row_at(at.x, at.y);
+    vec3 above = sobel_row_at(at.x, at.y - 1), here = sobel_row_at(at.x, at.y);
     for (int i = 0; i < COMBINED_ROWS && !is_off_target(at); i++) {
-        vec2 below = sobel_row_at(at.x, at.y + 1), gradient = sobel(above, here, below);
-        imageStore(target, at, classic(pixel_of(source, at), pixel_of(blur, at), gradient, at));
+        vec3 below = sobel_row_at(at.x, at.y + 1), change = derivatives(above, here, below);
+        imageStore(target, at, classic(pixel_of(source, at), pixel_of(blur, at), change, at));
         above = here;
         here = below;
         at.y++;

@@ -60,7 +60,7 @@ void fused() {
 #pragma unroll
     for (int i = 0; i < KEPT; i++) column[i] = pixel_of(source, ivec2(x, top - margin + i));
 
-    vec2 above = vec2(0.0), here = vec2(0.0);
+    vec3 above = vec3(0.0), here = vec3(0.0);
     vec4 blurred = vec4(0.0);
     // The band's blur starts at row y + 1, and so lets rows from y be finished.
     for (int y = top - 2; y < bottom; y += BAND) {
@@ -80,11 +80,12 @@ void fused() {
         for (int i = 0; i < BAND; i++) {
             int slot = i * PITCH + thread;
             ivec2 at = ivec2(x, y + i);
-            vec2 below = sobel_row(band_luminance[slot + west], band_luminance[slot],
+            vec3 below = sobel_row(band_luminance[slot + west], band_luminance[slot],
                                    band_luminance[slot + east]);
-            vec2 gradient = sobel(at.y > 0 ? above : here, here, at.y < size.y - 1 ? below : here);
+            if (at.y == 0) above = here;
+            vec3 change = derivatives(above, here, at.y < size.y - 1 ? below : here);
             if (is_stored && at.y >= top && at.y < bottom) {
-                imageStore(target, at, classic(column[FUSED_RADIUS - 1 + i], blurred, gradient, at));
+                imageStore(target, at, classic(column[FUSED_RADIUS - 1 + i], blurred, change, at));
             }
             above = here;
             here = below;

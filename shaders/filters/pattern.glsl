@@ -39,13 +39,14 @@ float ridge(float x, float range) {
 vec3 dusk(vec2 place, float pixel) {
     float altitude = (place.y - HORIZON) / (0.5 - HORIZON);
     vec3 light = gradient(hex(0xffb25e), hex(0xc2486e), hex(0x3d2a6e), hex(0x0b1233), altitude);
-    float from_sun = distance(place, vec2(0.0, 0.03)) - 0.19;
+    float from_sun = distance(place, vec2(0.0, -0.04)) - 0.21;
     light += 0.3 * hex(0xff8a4a) * exp(-9.0 * max(from_sun, 0.0)) + stars(place, pixel);
-    vec3 sun = mix(hex(0xffc266), hex(0xfffbe6), smoothstep(-0.12, 0.2, place.y));
+    vec3 sun = mix(hex(0xffc266), hex(0xfffbe6), smoothstep(-0.25, 0.17, place.y));
     light = mix(light, sun, inside(from_sun / pixel));
     for (float range = 0.0; range < 4.0; range++) {
         float above = place.y - ridge(place.x, range);
-        vec3 rock = gradient(hex(0x8a3c6b), hex(0x4d2a62), hex(0x241d4a), hex(0x0c0f26), range / 3.0);
+        float near = range / 3.0;
+        vec3 rock = gradient(hex(0x8a3c6b), hex(0x4d2a62), hex(0x241d4a), hex(0x0c0f26), near);
         vec3 mist = hex(0xe8795e) * 0.2 * smoothstep(0.0, 0.2, -above) * exp(-1.1 * range);
         light = mix(light, rock + mist, inside(0.8 * above / pixel));
     }

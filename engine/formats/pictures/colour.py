@@ -2,7 +2,7 @@
 
 import struct
 from collections.abc import Callable, Sequence
-from functools import lru_cache, partial
+from functools import lru_cache
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -63,7 +63,7 @@ class Space(NamedTuple):
     @property
     def luminance(self) -> NDArray[np.float64]:
         """The weights of red, green and blue."""
-        return _REC709_LUMINANCE @ self.to_rec709
+        return np.asarray(_REC709_LUMINANCE @ self.to_rec709)
 
     def light_at(self, coded: NDArray[Any]) -> NDArray[np.float32]:
         """[3, len(coded)]"""
@@ -104,14 +104,14 @@ def _parse(profile: bytes) -> Space:
 
 
 def _parse_curve(tag: memoryview) -> Curve:
-    if tag[:4] == b"curv":
+    if bytes(tag[:4]) == b"curv":
         points = np.frombuffer(tag, ">u2", struct.unpack_from(">I", tag, 8)[0], 12)
         if len(points) > 1:
-            return partial(np.interp, xp=np.linspace(0, 1, len(points)), fp=points / 65535)
+            return lambda coded: np.interp(coded, np.linspace(0, 1, len(points)), points / 65535)
         return power_curve(points[0] / 256 if len(points) else 1.0)
     (kind,) = struct.unpack_from(">H", tag, 8)
     given = np.frombuffer(tag, ">i4", (1, 3, 4, 5, 7)[kind], 12) / 65536
-    gamma, a, b, c, d, e, f = *given, *(1, 1, 0, 0, 0, 0, 0)[len(given) :]
+    gamma, a, b, c, d, e, f = given.tolist() + [1, 1, 0, 0, 0, 0, 0][len(given) :]
     if kind == 2:  # its fourth number lifts the whole curve
         c, e = 0, c
     return lambda x: np.where(x >= d, np.maximum(a * x + b, 0) ** gamma + e, c * x + f)
@@ -125,7 +125,7 @@ def profile_of(space: Space, colours: int) -> bytes:
     """A display profile of version 2, which every reader knows."""
 
     def xyz(vector: NDArray[Any]) -> bytes:
-        return b"XYZ \0\0\0\0" + np.rint(65536 * vector).astype(">i4").tobytes()
+        return b"XYZ \0\0\0\0" + bytes(np.rint(65536 * vector).astype(">i4").data)
 
     def curve(function: Curve) -> bytes:
         coded = np.linspace(0, 1, _TABLE_LENGTH)

@@ -74,7 +74,7 @@ def described(picture: Picture, spec: Any, path: Path, format: str) -> Picture:
 
 def _named_space(spec: Any, path: Path, format: str) -> tuple[colour.Curve | None, Any]:
     # OpenImageIO names a space by its curve and its gamut, as in "srgb_p3d65_scene".
-    curve, gamut, *_ = *spec.get_string_attribute("oiio:ColorSpace").split("_"), ""
+    curve, gamut, *_ = f"{spec.get_string_attribute('oiio:ColorSpace')}_".split("_")
     given = _png_chromaticities(path) if format == "png" else spec.getattribute(EXR_COLOUR)
     chromaticities = given or colour.GAMUTS.get(gamut, colour.GAMUTS["rec709"])
     if format == "openexr" or curve == "lin":

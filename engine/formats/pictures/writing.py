@@ -104,7 +104,7 @@ def store(path: Path, picture: Picture, jpeg_quality: int, channels: tuple[str, 
             spec.attribute(name, f"{value.dtype.name.removesuffix('32')}[{len(value)}]", value)
         else:
             spec.attribute(name, value)
-    file = OpenImageIO.ImageOutput.create(format.name)
+    file: Any = OpenImageIO.ImageOutput.create(format.name)
     is_written = file.open(str(path), spec) and file.write_image(samples)
     if not (file.close() and is_written):
         raise UserError(file.geterror().strip() or "it could not be written")
@@ -112,12 +112,13 @@ def store(path: Path, picture: Picture, jpeg_quality: int, channels: tuple[str, 
 
 def _options(format: _Format, picture: Picture) -> dict[str, Any]:
     straight = {"oiio:UnassociatedAlpha": int(not picture.is_premultiplied)}
-    return {
+    options: dict[_Format, dict[str, Any]] = {
         _PNG: straight | {"png:filter": _PNG_FILTER_UP},
         _JPEG: {"jpeg:subsampling": "4:4:4"},  # keeps single pixels their colour
         _TIFF: straight | {"tiff:bigtiff": int(picture.samples.nbytes > _CLASSIC_TIFF_BYTES)},
         _WEBP: straight | {"webp:method": 1},
-    }.get(format, {})
+    }
+    return options.get(format, {})
 
 
 def _colour_attributes(format: _Format, picture: Picture) -> dict[str, Any]:
