@@ -36,7 +36,7 @@ class Filters(Scene):
     held_keys = ZOOM_KEYS
     actions = (
         Action("B", "Before and after", lambda scene: {"compare": not scene.params.compare}),
-        Action("Z", "Actual pixels", lambda scene: scene.zoom(scene.view.scale(scene.window))),
+        Action("Z", "Actual pixels", lambda scene: scene.show_actual_pixels()),
     )
     pointer_help: ClassVar[Mapping[str, str]] = {
         "Drag": "Pan, or move the divider",
@@ -147,6 +147,9 @@ class Filters(Scene):
 
     def zoom(self, factor: float) -> None:
         self.view.zoom_about((self.window[0] / 2, self.window[1] / 2), factor, self.window)
+
+    def show_actual_pixels(self) -> None:
+        self.view.zoom *= self.view.scale(self.window)
 
     def home(self) -> None:
         self.view.home()

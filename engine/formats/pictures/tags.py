@@ -16,6 +16,7 @@ GENERAL = ("XResolution", "YResolution", "ResolutionUnit", "Copyright")
 EXR_COLOUR = "chromaticities"
 
 _PNG_HEAD_BYTES = 1 << 16
+_Byte = Annotated[int, msgspec.Meta(ge=0, le=255)]
 _Tags = TypedDict(
     "_Tags",
     {
@@ -23,8 +24,8 @@ _Tags = TypedDict(
         "YResolution": float,
         "ResolutionUnit": str | int,
         "Copyright": str,
-        "oiio:Gamma": float,
-        "CICP": tuple[int, int, int, int],
+        "oiio:Gamma": Annotated[float, msgspec.Meta(ge=0.01)],
+        "CICP": tuple[_Byte, _Byte, _Byte, _Byte],
         "chromaticities": Annotated[list[float], msgspec.Meta(min_length=8, max_length=8)],
     },
     total=False,
@@ -67,6 +68,8 @@ def described(picture: Picture, spec: Any, path: Path, format: str) -> Picture:
                 tags["CICP"] = code_points
             elif is_rec709:
                 tags["oiio:Gamma"] = spec.get_float_attribute("oiio:Gamma", 1.0)
+    elif code_points := spec.getattribute("CICP"):
+        tags["CICP"] = code_points
     if not colour.space_of(profile).is_understood:
         notes.append("its colour profile has no plain curves: it is kept, but filtered as sRGB")
     return replace(picture, profile=profile, tags=tags, notes=notes)

@@ -11,6 +11,7 @@ from engine.errors import UserError
 from engine.formats.files import replacing
 from engine.formats.pictures import colour, tags
 from engine.formats.pictures.picture import Coding, Picture
+from engine.formats.pictures.png import write_png
 
 
 class _Format(NamedTuple):
@@ -22,7 +23,7 @@ class _Format(NamedTuple):
     longest_side: int = 1 << 31
 
 
-_PNG = _Format("png", ("uint8", "uint16"), "zip:2")
+_PNG = _Format("png", ("uint8", "uint16"), "")
 _JPEG = _Format("jpeg", ("uint8",), "jpeg:{quality}", holds_alpha=False, longest_side=65500)
 _TIFF = _Format("tiff", ("uint8", "uint16", "float32"), "zip:2")
 _WEBP = _Format("webp", ("uint8",), "lossless:20", holds_grey=False, longest_side=16383)
@@ -37,7 +38,6 @@ SUFFIXES = (".png", ".jpg", ".jpeg", ".exr")  # that every demo writes
 WRITE_SUFFIXES = tuple(_FORMATS)
 
 _LAYER_CHANNELS = {"normal": "XYZ", "depth": "Z"}
-_PNG_FILTER_UP = 0x20
 _CLASSIC_TIFF_BYTES = 0xF0000000
 
 
@@ -86,9 +86,13 @@ def write_picture(
 
 def store(path: Path, picture: Picture, jpeg_quality: int, channels: tuple[str, ...] = ()) -> None:
     """Write in place. The picture's coding must be one that the format holds."""
-    import OpenImageIO
+    format = _FORMATS[path.suffix.lower()]
+    if format is _PNG:
+        write_png(path, picture)
+        return
+    import OpenImageIO  # slow to import
 
-    format, samples = _FORMATS[path.suffix.lower()], np.ascontiguousarray(picture.samples)
+    samples = np.ascontiguousarray(picture.samples)
     kind = {"float16": "half", "float32": "float", "float64": "double"}.get(samples.dtype.name)
     spec = OpenImageIO.ImageSpec(*picture.size, samples.shape[2], kind or samples.dtype.name)
     names = channels or (*("Y" if picture.coding.colours == 1 else "RGB"), "A")[: spec.nchannels]
@@ -113,7 +117,6 @@ def store(path: Path, picture: Picture, jpeg_quality: int, channels: tuple[str, 
 def _options(format: _Format, picture: Picture) -> dict[str, Any]:
     straight = {"oiio:UnassociatedAlpha": int(not picture.is_premultiplied)}
     options: dict[_Format, dict[str, Any]] = {
-        _PNG: straight | {"png:filter": _PNG_FILTER_UP},
         _JPEG: {"jpeg:subsampling": "4:4:4"},  # keeps single pixels their colour
         _TIFF: straight | {"tiff:bigtiff": int(picture.samples.nbytes > _CLASSIC_TIFF_BYTES)},
         _WEBP: straight | {"webp:method": 1},
@@ -122,14 +125,9 @@ def _options(format: _Format, picture: Picture) -> dict[str, Any]:
 
 
 def _colour_attributes(format: _Format, picture: Picture) -> dict[str, Any]:
-    given = picture.tags
     if not picture.profile:
         is_light = format in (_EXR, _HDR) or (format is _TIFF and picture.coding.is_float)
         return {"oiio:ColorSpace": "lin_rec709_scene" if is_light else "srgb_rec709_scene"}
     if format is _EXR:
-        return {tags.EXR_COLOUR: np.array(given[tags.EXR_COLOUR], np.float32)}
-    if format is _PNG and "CICP" in given:
-        return {"CICP": np.array(given["CICP"], np.int32)}
-    if format is _PNG and (gamma := given.get("oiio:Gamma")):
-        return {"oiio:ColorSpace": f"Gamma{gamma}", "oiio:Gamma": gamma}
+        return {tags.EXR_COLOUR: np.array(picture.tags[tags.EXR_COLOUR], np.float32)}
     return {"ICCProfile": np.frombuffer(picture.profile, np.uint8).copy()}

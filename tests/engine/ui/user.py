@@ -18,6 +18,7 @@ DEMOS = find_demos(scenes)
 WIDGETS = [
     "begin_combo",
     "button",
+    "checkbox",
     "input_text",
     "invisible_button",
     "menu_item_simple",
