@@ -61,6 +61,7 @@ class Filters(Scene):
         self._source: source.Source | None = self.start.content
         self.size = self.window = self._source.picture.size if self._source else DEFAULT_SIZE
         self.view = PlaneView(self.size, subject=self.size)
+        self._shown_steps = 1
         self._held: str | None = None
         if self._source:
             self.adapt(frozenset())
@@ -96,16 +97,13 @@ class Filters(Scene):
         return recipe_for(self.params, self.size, steps - 1) if steps else SOURCE
 
     def step(self, count: int) -> None:
-        for steps in range(self.steps + 1, self.steps + count + 1):
-            self._filter(steps)
-
-    def preview_step(self, count: int) -> None:
-        self._filter(self.steps + count)
-
-    def _filter(self, steps: int) -> None:
         """A picture of several tiles is not kept, so each is filtered when it is shown or saved."""
         if not self._is_tiled:
-            self.pipeline.run(self._recipe(steps), *self.pipeline.tiles(0))
+            for steps in range(self.steps + 1, self.steps + count + 1):
+                self.pipeline.run(self._recipe(steps), *self.pipeline.tiles(0))
+
+    def preview_step(self, count: int) -> None:
+        """The work is left to `preview`, which must follow the sliders even while paused."""
 
     @property
     def _is_tiled(self) -> bool:
@@ -119,8 +117,11 @@ class Filters(Scene):
         self.viewer.present(target, divider=None, shows_checkers=False)
 
     def preview(self, target: Image) -> None:
-        # Tiles are filtered in different frames, so a pulse would make a patchwork of them.
-        recipe = self._recipe(1 if self._is_tiled else max(self.steps, 1))
+        self.steps = max(self.steps, 1)  # even while paused, so that what shows is what is saved
+        # The pulse waits for a picture to be finished. It would make a patchwork of tiles.
+        if not self.viewer.tiles_left and not self._is_tiled:
+            self._shown_steps = self.steps
+        recipe = self._recipe(self._shown_steps)
         self.viewer.refresh(
             recipe, target.size, self.view.mapping(target.size), self.params.compare
         )
@@ -161,10 +162,11 @@ class Filters(Scene):
     def readouts(self) -> Mapping[str, str]:
         picture = self.pipeline.picture
         depth = f"{8 * picture.samples.itemsize}-bit{' float' * picture.coding.is_float}"
-        left = f", {self.viewer.tiles_left} tiles to go" if self.viewer.tiles_left else ""
+        left = self.viewer.tiles_left
+        work = f", tiles to go: {left}" if left > 1 else ", filtering" * left
         return {
             "Picture": f"{self.size[0]} x {self.size[1]}, {depth}",
-            "Zoom": f"{100 / self.view.scale(self.window):.0f}%{left}",
+            "Zoom": f"{100 / self.view.scale(self.window):.0f}%{work}",
         }
 
     def histogram(self) -> Array:

@@ -34,10 +34,10 @@ class Sweep(NamedTuple):
         shader: Shader,
         source: Image,
         target: Image,
-        region: Box | None = None,
+        region: Box,
         blend: tuple[float, float] = (0.0, 1.0),
     ) -> None:
-        left, top, right, bottom = region = region or (0, 0, *target.size)
+        left, top, right, bottom = region
         shader.gaussian(
             (right - left, bottom - top),
             source=source,

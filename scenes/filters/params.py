@@ -24,7 +24,7 @@ STAGES = Stages(
 
 class Params(SceneParams):
     stages: str = param(
-        "bloom,sharpen,edges,vignette",
+        "sharpen,edges,vignette",
         f"The stages that are on, in order, or none. They are {', '.join(STAGES.purposes)}",
         group="Pipeline",
         canonical=STAGES.canonical,

@@ -1,6 +1,8 @@
 """Runs a recipe on a picture, a tile at a time, and runs no pass whose result it still has."""
 
 import math
+from collections.abc import Iterator
+from itertools import accumulate, pairwise
 from typing import Any
 
 import numpy as np
@@ -12,9 +14,13 @@ from engine.shader import Shader
 from scenes.filters import gaussian
 from scenes.filters.recipe import BASES, FUSED_RADIUS, SOURCE, Pass
 from scenes.filters.source import Source
-from scenes.filters.tiles import Tile, tiles_for
+from scenes.filters.tiles import Tile, budget_of, tiles_for
 from scenes.filters.transfer import Decoder, Encoder, meaning_of
 
+Work = Iterator[int]  # it pauses after each launch, and gives its cost in texel reads
+
+_COSTS = {"decode": 12, "fused": 48, "combine": 16, "highlights": 4, "glow": 4, "correlate": 4}
+_FEWEST_ROWS = 8
 _FUSED_COLUMNS = 128
 _FUSED_ROWS = 62
 _COMBINED_ROWS = 4
@@ -33,7 +39,9 @@ class Pipeline:
         self.picture = source.picture
         self.meaning = meaning_of(self.picture.coding)
         self._decoder = Decoder(shader, self.picture.coding, source.finite_range)
-        self._tile: Tile | None = None
+        self._budget = budget_of(shader.device).reads
+        self._goal: tuple[Pass, Tile] | None = None
+        self._work: Work = iter(())
         self._results: dict[Pass, Image] = {}
         self._spare: list[Image] = []
         self._stale: list[Image] = []  # spare since before this run, and freed if it ends unused
@@ -47,21 +55,38 @@ class Pipeline:
         return self._results[SOURCE]
 
     def run(self, recipe: Pass, tile: Tile) -> Image:
-        """The image is good until the next call."""
+        """The image is good until the next run."""
+        while not (result := self.advance(recipe, tile)):
+            pass
+        return result
+
+    def advance(self, recipe: Pass, tile: Tile) -> Image | None:
+        """Do a frame's share of a run. Gives the result once there is one."""
+        if (recipe, tile) != self._goal:
+            is_same_tile = self._goal and self._goal[1] == tile
+            self._forget(self._results.keys() - (recipe.in_order() if is_same_tile else ()))
+            self._goal, self._work = (recipe, tile), self._passes(recipe, tile)
+        try:
+            for spent in accumulate(self._work):
+                if spent >= self._budget:
+                    break
+        except BaseException:
+            self._goal = None
+            raise
+        return self._results.get(recipe)
+
+    def _passes(self, recipe: Pass, tile: Tile) -> Work:
         passes = recipe.in_order()
-        self._forget(self._results.keys() - (passes if tile == self._tile else ()))
-        self._tile = tile
-        if recipe not in self._results:
-            self._stale, self._spare = self._spare, []
-            is_whole = tile.size == self.picture.size
-            for index, each in enumerate(passes):
-                if each not in self._results:
-                    self._results[each] = self._make(each, tile)
-                if not is_whole:  # the next tile can use none of them, so save the memory
-                    needed = {wanted for later in passes[index + 1 :] for wanted in later.inputs}
-                    self._forget(self._results.keys() - needed - {SOURCE, recipe})
-            self._stale = []
-        return self._results[recipe]
+        self._stale, self._spare = self._spare, []
+        for index, each in enumerate(passes):
+            if each not in self._results:
+                target = self._image(tile.size)
+                yield from self._make(each, tile, target)
+                self._results[each] = target
+            if tile.size != self.picture.size:  # the next tile can use none, so save the memory
+                needed = {wanted for later in passes[index + 1 :] for wanted in later.inputs}
+                self._forget(self._results.keys() - needed - {SOURCE, recipe})
+        self._stale = []
 
     def samples(self, recipe: Pass, coding: Coding) -> Array:
         """The whole result. With nothing to do to them, they are the source's own samples."""
@@ -88,40 +113,54 @@ class Pipeline:
                     return image
         return self.shader.device.scratch_image(size, "rgba32f")
 
-    def _make(self, wanted: Pass, tile: Tile) -> Image:
-        target, (left, top, right, bottom) = self._image(tile.size), tile.box
+    def _slabs(self, size: Size, cost: int) -> Iterator[tuple[int, int, int]]:
+        """Cuts a launch that costs this much a pixel: each part's top, its rows and its cost."""
+        width, height = size
+        most = max(self._budget // (width * cost), _FEWEST_ROWS)
+        for top in range(0, height, most):
+            rows = min(most, height - top)
+            yield top, rows, rows * width * cost
+
+    def _make(self, wanted: Pass, tile: Tile, target: Image) -> Work:
         inputs = [self._results[each] for each in wanted.inputs]
         if wanted == SOURCE:
-            self._decoder.load(self.picture.samples[top:bottom, left:right], target)
+            samples = self.picture.samples[tile.box[1] : tile.box[3], tile.box[0] : tile.box[2]]
+            for top, rows, cost in self._slabs(tile.size, _COSTS["decode"]):
+                self._decoder.load(samples[top : top + rows], target, top)
+                yield cost
         elif wanted.kernel == "gaussian":
-            self._blur(inputs[0], target, **dict(wanted.values))
+            yield from self._blur(inputs[0], target, **dict(wanted.values))
         else:
-            images = dict(zip(("source", "blur"), inputs, strict=False), target=target)
-            self._launch(wanted.kernel, tile, {**images, **dict(wanted.values)})
-        return target
+            images = {"source": inputs[0], "blur": inputs[-1], "target": target}
+            yield from self._launch(wanted.kernel, tile, images | dict(wanted.values))
 
-    def _launch(self, kernel: str, tile: Tile, arguments: dict[str, Any]) -> None:
-        threads = width, height = tile.size
+    def _launch(self, kernel: str, tile: Tile, arguments: dict[str, Any]) -> Work:
+        scale = 2 / math.hypot(*self.picture.size)
+        x, y = (scale * (tile.box[i] + 0.5 - self.picture.size[i] / 2) for i in (0, 1))
+        arguments |= {"frame": (scale, scale, x, y), **self.meaning}
+        columns, rows_a_thread = tile.size[0], 1
         if kernel == "fused":
-            strips = -(-width // (_FUSED_COLUMNS - 2 * FUSED_RADIUS - 2))
-            threads = strips * _FUSED_COLUMNS, -(-height // _FUSED_ROWS)
-            arguments["strip_rows"] = _FUSED_ROWS
+            columns = -(-columns // (_FUSED_COLUMNS - 2 * FUSED_RADIUS - 2)) * _FUSED_COLUMNS
+            rows_a_thread = arguments["strip_rows"] = _FUSED_ROWS
         elif kernel == "combine":
-            threads = width, -(-height // _COMBINED_ROWS)
+            rows_a_thread = _COMBINED_ROWS
         elif kernel == "correlate":
             terms = np.frombuffer(arguments["terms"], np.float32).reshape(-1, 4)
             arguments["terms"] = self.shader.device.buffer_of(terms)
-        scale = 2 / math.hypot(*self.picture.size)
-        x, y = (scale * (tile.box[i] + 0.5 - self.picture.size[i] / 2) for i in (0, 1))
-        frame = scale, scale, x, y
-        self.shader.prepared(kernel, threads, frame=frame, **self.meaning, **arguments)()
+        each = _COSTS[kernel] + arguments.get("term_count", 0)
+        for top, rows, cost in self._slabs(tile.size, each):
+            threads = columns, -(-rows // rows_a_thread)
+            self.shader.prepared(kernel, threads, first_row=top, **arguments)()
+            yield cost
 
-    def _blur(self, source: Image, target: Image, sigmas: tuple[float, ...]) -> None:
+    def _blur(self, source: Image, target: Image, sigmas: tuple[float, ...]) -> Work:
         for index, sigma in enumerate(sigmas):
-            *early, (last, _) = gaussian.sweeps_for(sigma, source.size)
-            images = [source]
-            for sweep, size in early:
-                images.append(self._image(size))
-                sweep.run(self.shader, images[-2], images[-1])
-            last.run(self.shader, images[-1], target, blend=(float(index > 0), 1 / len(sigmas)))
-            self._spare += images[1:]
+            sweeps = gaussian.sweeps_for(sigma, source.size)
+            between = [self._image(size) for _, size in sweeps[:-1]]
+            images = pairwise([source, *between, target])
+            for (sweep, size), (start, end) in zip(sweeps, images, strict=True):
+                blend = (float(index > 0), 1 / len(sigmas)) if end is target else (0.0, 1.0)
+                for top, rows, cost in self._slabs(size, 2 * sweep.radius + 1):
+                    sweep.run(self.shader, start, end, (0, top, size[0], top + rows), blend)
+                    yield cost
+            self._spare += between

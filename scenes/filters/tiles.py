@@ -11,10 +11,11 @@ from scenes.filters.gaussian import Box
 class Budget(NamedTuple):
     whole: int  # pixels of the largest picture that is one tile
     side: int  # of a tile's core, unless the halo is wide
+    reads: int  # of texels, in one launch and in one frame of the window
 
 
-GPU = Budget(25_000_000, 2560)
-SOFTWARE = Budget(2_200_000, 768)
+GPU = Budget(25_000_000, 2560, 3_000_000_000)
+SOFTWARE = Budget(2_200_000, 768, 80_000_000)
 _LARGEST_SIDE = 8192  # of a square tile, which then takes 1 GiB
 _HALO_STEP = 16  # so that the tiles change seldom while a slider moves
 
@@ -34,9 +35,12 @@ class Tile(NamedTuple):
         return left - self.box[0], top - self.box[1], right - left, bottom - top
 
 
+def budget_of(device: Device) -> Budget:
+    return SOFTWARE if device.is_software else GPU
+
+
 def tiles_for(size: Size, halo: int, device: Device) -> list[Tile]:
-    budget = SOFTWARE if device.is_software else GPU
-    return _tiles(size, halo + -halo % _HALO_STEP, budget, device.max_image_side)
+    return _tiles(size, halo + -halo % _HALO_STEP, budget_of(device), device.max_image_side)
 
 
 @lru_cache(maxsize=4)

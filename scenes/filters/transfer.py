@@ -58,12 +58,13 @@ class Decoder(_Transfer):
         super().__init__(shader, coding, shift=0)
         self._arguments |= {"finite_range": finite_range, **meaning_of(coding)}
 
-    def load(self, samples: Array, target: Image) -> None:
+    def load(self, samples: Array, target: Image, first_row: int) -> None:
         for top, strip in self._strips(samples):
             size = strip.shape[1], len(strip)
             self._words.write(strip)
+            place = 0, first_row + top, *size
             self._shader.decode(
-                size, target=target, words=self._words, strip=(0, top, *size), **self._arguments
+                size, target=target, words=self._words, strip=place, **self._arguments
             )
 
 

@@ -1,4 +1,4 @@
-"""Shows a picture of any size. A large one is filtered a tile a frame, over what was there."""
+"""Shows a picture of any size. Long work is spread over frames, and covers what was there."""
 
 import math
 from collections.abc import Iterator
@@ -79,7 +79,7 @@ class Viewer:
         self.tiles_left = 0
 
     def refresh(self, recipe: Pass, size: Size, placing: Placing, compares: bool) -> None:
-        """Do the next tile that is out of date, if there is one."""
+        """Do a frame's work on the next tile that is out of date, if there is one."""
         self._lay_out(self._pipeline.tiles(recipe.halo + MARGIN))
         has_moved = self._look_at(size, placing)
         wanted: dict[Side, Pass] = {"after": recipe}
@@ -94,8 +94,10 @@ class Viewer:
             return
         view = self._view
         turn = min(due, key=lambda turn: not (view and view.region(self._tiles[turn].core)))
-        tile, self._turn, self.tiles_left = self._tiles[turn], turn + 1, len(due) - 1
-        result = self._pipeline.run(recipe, tile)
+        tile, self._turn = self._tiles[turn], turn
+        if not (result := self._pipeline.advance(recipe, tile)):
+            return
+        self._turn, self.tiles_left = turn + 1, len(due) - 1
         for sheet, side in list(self._chores(tile, wanted)):
             image = result if side == "after" else self._pipeline.source
             sheet.paint(side, image, (*tile.box[:2], 1), tile.core)

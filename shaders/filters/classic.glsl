@@ -85,7 +85,7 @@ vec3 sobel_row_at(int x, int y) {
 // For a blur that is already made. A thread goes down a few rows, which share their neighbours.
 #pragma kernel combine(32, 4)
 void combine() {
-    ivec2 at = ivec2(gl_GlobalInvocationID.xy) * ivec2(1, COMBINED_ROWS);
+    ivec2 at = ivec2(gl_GlobalInvocationID.xy) * ivec2(1, COMBINED_ROWS) + ivec2(0, first_row);
     vec3 above = sobel_row_at(at.x, at.y - 1), here = sobel_row_at(at.x, at.y);
     for (int i = 0; i < COMBINED_ROWS && !is_off_target(at); i++) {
         vec3 below = sobel_row_at(at.x, at.y + 1), change = derivatives(above, here, below);

@@ -8,7 +8,7 @@ uniform float strength;
 // The light above the threshold, in its own hue.
 #pragma kernel highlights(32, 8)
 void highlights() {
-    ivec2 at = ivec2(gl_GlobalInvocationID.xy);
+    ivec2 at = own_pixel();
     if (is_off_target(at)) return;
     vec4 pixel = pixel_of(source, at);
     float peak = largest(straight(pixel));
@@ -18,7 +18,7 @@ void highlights() {
 
 #pragma kernel glow(32, 8)
 void glow() {
-    ivec2 at = ivec2(gl_GlobalInvocationID.xy);
+    ivec2 at = own_pixel();
     if (is_off_target(at)) return;
     vec4 pixel = pixel_of(source, at);
     vec3 light = pixel.rgb + strength * weight_of(pixel.a) * pixel_of(blur, at).rgb;
@@ -32,7 +32,7 @@ uniform bool is_average; // no weight is negative, and they sum to 1
 
 #pragma kernel correlate(32, 8)
 void correlate() {
-    ivec2 at = ivec2(gl_GlobalInvocationID.xy);
+    ivec2 at = own_pixel();
     if (is_off_target(at)) return;
     vec4 sum = vec4(0.0);
     for (int i = 0; i < term_count; i++) {

@@ -51,7 +51,8 @@ void fused() {
     ivec2 size = imageSize(target);
     int thread = int(gl_LocalInvocationID.x);
     int x = int(gl_WorkGroupID.x) * (FUSED_COLUMNS - 2 * margin) - margin + thread;
-    int top = int(gl_WorkGroupID.y) * strip_rows, bottom = min(top + strip_rows, size.y);
+    int top = first_row + int(gl_WorkGroupID.y) * strip_rows;
+    int bottom = min(top + strip_rows, size.y);
     bool is_stored = thread >= margin && thread < FUSED_COLUMNS - margin && x < size.x;
     // At the picture's edge it is the blurred pixel that repeats.
     int west = is_stored && x > 0 ? -1 : 0, east = is_stored && x < size.x - 1 ? 1 : 0;
@@ -85,7 +86,8 @@ void fused() {
             if (at.y == 0) above = here;
             vec3 change = derivatives(above, here, at.y < size.y - 1 ? below : here);
             if (is_stored && at.y >= top && at.y < bottom) {
-                imageStore(target, at, classic(column[FUSED_RADIUS - 1 + i], blurred, change, at));
+                vec4 pixel = column[FUSED_RADIUS - 1 + i];
+                imageStore(target, at, classic(pixel, blurred, change, at));
             }
             above = here;
             here = below;

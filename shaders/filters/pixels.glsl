@@ -4,6 +4,7 @@
 uniform sampler2D source;
 layout(rgba32f) uniform image2D target;
 
+uniform int first_row; // of a launch, since a long pass is cut into several
 uniform vec3 luminance_weights;
 // What stands in for an alpha of 0. For straight alpha it is tiny, which keeps a clear pixel's
 // colour without letting it show. Otherwise it is 1, as that colour is light that is added.
@@ -31,6 +32,10 @@ vec3 bounded(vec3 light) {
 // Beyond its edges, a picture repeats its outermost pixels.
 vec4 pixel_of(sampler2D picture, ivec2 at) {
     return texelFetch(picture, clamp(at, ivec2(0), textureSize(picture, 0) - 1), 0);
+}
+
+ivec2 own_pixel() {
+    return ivec2(gl_GlobalInvocationID.xy) + ivec2(0, first_row);
 }
 
 bool is_off_target(ivec2 at) {

@@ -36,8 +36,10 @@ def scenario_filtering_a_photograph():
     user.do("key", "Return")
     assert np.array_equal(read_picture(Path("photo-filtered.png")).samples, photograph)
     user.do("key", "1")
+    user.player.save(Path("look.tif"))
     user.player.save(Path("photo.png").absolute())
     user.frames()
+    assert not np.array_equal(read_picture(Path("look.tif")).samples, photograph)
     assert "it is the picture that was opened" in user.player.notice.text
     assert np.array_equal(read_picture(Path("photo.png")).samples, photograph)
 

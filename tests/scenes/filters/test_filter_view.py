@@ -71,7 +71,7 @@ def test_a_large_picture_takes_a_tile_a_frame_then_rests(
     whole = opened()
     expected = preview(whole, size)
     for name in ("GPU", "SOFTWARE"):
-        monkeypatch.setattr(tiles, name, tiles.Budget(1000, 64))
+        monkeypatch.setattr(tiles, name, tiles.Budget(1000, 64, 10**9))
     tiled = opened()
     for _ in range(12):
         launches.clear()
@@ -85,6 +85,23 @@ def test_a_large_picture_takes_a_tile_a_frame_then_rests(
         launches.clear()
         assert preview(tiled, size)[35, 60].min() > 0.1
         assert set(launches) <= {"present", "tone_map", *["gaussian"] * moved}
+
+
+def test_long_work_is_spread_over_frames(launch, noise, monkeypatch):
+    settings = {"stages": "motion,bloom,sharpen,edges,blur,vignette", "pulse": 1, "compare": False}
+    arrays, size = {"image": noise(100, 40)}, (40, 100)
+    expected = preview(launch("filters", arrays, **settings), size)
+    for name in ("GPU", "SOFTWARE"):
+        monkeypatch.setattr(tiles, name, tiles.Budget(10**6, 64, 50_000))
+    runner, frames = launch("filters", arrays, **settings), 0
+    runner.update({"length": 50})
+    preview(runner, size)  # work that is then abandoned
+    runner.update({"length": 30})
+    while runner.scene.viewer.tiles_left:
+        runner.step(1, is_preview=True)
+        shown, frames = preview(runner, size), frames + 1
+    assert frames > 8
+    assert_array_equal(shown, expected)
 
 
 def test_each_preset_keeps_the_picture_and_gives_another_look(launch):
