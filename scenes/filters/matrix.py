@@ -13,12 +13,12 @@ _MAX_CHARACTERS = 1 << 16
 _LARGEST = 1e9
 _EXAMPLE = "0 -1 0; -1 5 -1; 0 -1 0"
 
-_NUMBER = r"[-+]?(?:\d+\.?\d*|\.\d+)(?:e[-+]?\d+)?f?"
+_NUMBER = r"[-+]?(?:\d+(?:\.\d*)?|\.\d+)(?:e[-+]?\d+)?f?"
 _RATIO = rf"{_NUMBER}(?:/{_NUMBER})?"
 _SPELLINGS = {
     r"[\u2212\u2010-\u2014]": "-",
     r"[\u00d7\u00b7]": "*",
-    r"[\ufeff\"']": "",
+    r"[\ufeff\"']|```[a-z]*": "",
     r"(?:#|//|%).*": "",  # a comment
     r"\r\n?|\\\\|\\n": "\n",  # and the ends of rows in LaTeX, and in a shell's quotes
     r"[^\S\n]+": " ",
@@ -47,6 +47,8 @@ def parse(text: str) -> Array:
     if divisor := _DIVISOR.search(text):
         text, scale = text[: divisor.start()], scale * _value(f"1/{divisor[1]}")
 
+    if sum(map(text.count, "[({")) != sum(map(text.count, "])}")):
+        raise UserError("kernel's brackets do not match; a comment may be hiding some")
     rows = _rows(text)
     flat = [weight for row in rows for weight in row]
     if not flat:
@@ -63,7 +65,7 @@ def parse(text: str) -> Array:
         for number, row in enumerate(rows, 1):
             if len(row) != width:
                 raise UserError(
-                    f"kernel has {width} numbers in row 1, but {len(row)} in row {number}"
+                    f"kernel's rows differ in length: {width} in row 1, but {len(row)} in row {number}"
                 )
     if max(width, height) > MAX_SIDE:
         raise UserError(f"kernel is {width}x{height}, and the limit is {MAX_SIDE} a side")

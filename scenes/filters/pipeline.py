@@ -10,6 +10,7 @@ import numpy as np
 from engine import progress
 from engine.device import Array, Image, Size
 from engine.formats.pictures import Coding
+from engine.formats.pictures.colour import space_of
 from engine.shader import Shader
 from scenes.filters import gaussian
 from scenes.filters.recipe import BASES, FUSED_RADIUS, SOURCE, Pass
@@ -39,6 +40,7 @@ class Pipeline:
         self.picture = source.picture
         self.meaning = meaning_of(self.picture.coding)
         self._decoder = Decoder(shader, self.picture.coding, source.finite_range)
+        self._from_rec709 = np.linalg.inv(space_of(self.picture.profile).to_rec709)
         self._budget = budget_of(shader.device).reads
         self._goal: tuple[Pass, Tile] | None = None
         self._work: Work = iter(())
@@ -138,6 +140,10 @@ class Pipeline:
         scale = 2 / math.hypot(*self.picture.size)
         x, y = (scale * (tile.box[i] + 0.5 - self.picture.size[i] / 2) for i in (0, 1))
         arguments |= {"frame": (scale, scale, x, y), **self.meaning}
+        if "edge_colour" in arguments:
+            arguments["edge_colour"] = tuple(
+                (self._from_rec709 @ arguments["edge_colour"]).tolist()
+            )
         columns, rows_a_thread = tile.size[0], 1
         if kernel == "fused":
             columns = -(-columns // (_FUSED_COLUMNS - 2 * FUSED_RADIUS - 2)) * _FUSED_COLUMNS

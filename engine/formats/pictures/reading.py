@@ -157,7 +157,8 @@ def _decode(file: Any) -> Picture:
     stored = str(spec.format)
     wanted = stored if stored in ("uint8", "half") else "uint16" if "int" in stored else "float"
     colours = 3 if spec.nchannels >= 3 else 1
-    has_alpha = spec.alpha_channel == colours or spec.nchannels == 2
+    is_named_alpha = spec.channelnames[colours:][:1] == ("A",)  # a GIF's has the wrong index
+    has_alpha = spec.alpha_channel == colours or is_named_alpha or spec.nchannels == 2
     samples = file.read_image(0, 0, 0, colours + has_alpha, wanted)
     if samples is None or file.has_error:
         raise UserError("the picture is cut off or damaged")

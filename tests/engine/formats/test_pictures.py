@@ -7,7 +7,16 @@ import pytest
 from numpy.testing import assert_allclose, assert_array_equal
 
 from engine.errors import UserError
-from engine.formats.pictures import read_light, read_texels, write_picture
+from engine.formats.pictures import (
+    Picture,
+    colour,
+    png,
+    read_light,
+    read_picture,
+    read_texels,
+    store,
+    write_picture,
+)
 from tests.engine.formats.model_files import public_files, save_picture
 
 MID_GREY = 0.2158605  # sRGB's 128
@@ -93,6 +102,46 @@ def test_only_exr_holds_layers(tmp_path):
     assert_array_equal(read_light(tmp_path / "a.exr"), rgb)
     write_picture(tmp_path / "a.png", NOISE.astype(np.uint8), layers=layers)
     assert OpenImageIO.ImageBuf(str(tmp_path / "a.png")).nchannels == 3
+
+
+@pytest.mark.parametrize("dtype", ["u1", "u2"])
+def test_a_pngs_bands_join_into_one_stream(tmp_path, monkeypatch, dtype):
+    monkeypatch.setattr(png, "_BAND_BYTES", 1000)
+    samples = (256 * NOISE + NOISE[::-1]).astype(dtype)
+    store(tmp_path / "a.png", Picture(samples), 95)
+    assert_array_equal(
+        OpenImageIO.ImageBuf(str(tmp_path / "a.png")).get_pixels(samples.dtype.name), samples
+    )
+
+
+def test_a_profiles_parametric_curve_is_read_and_a_damaged_one_is_not_trusted():
+    profile = bytearray(colour.profile_of(colour.Space(), 1))
+    start, coded = profile.index(b"curv"), np.linspace(0, 1, 99)
+    numbers = np.array([2.4, 1 / 1.055, 0.055 / 1.055, 1 / 12.92, 0.04045])
+    profile[start : start + 32] = struct.pack(
+        ">4s4xH2x5i", b"para", 3, *map(round, 65536 * numbers)
+    )
+    space = colour.space_of(bytes(profile))
+    assert space.is_understood
+    assert_allclose(space.light_at(coded)[0], colour.srgb_to_linear(coded), 0, 2e-5)
+    for length in (20, 140, start + 16):
+        assert not colour.space_of(bytes(profile[:length])).is_understood
+
+
+@pytest.mark.parametrize(
+    ("name", "data"),
+    [
+        (b"cICP", bytes([12, 13, 0, 1])),
+        (b"cHRM", struct.pack(">8I", 31270, 32900, 68000, 32000, 26500, 69000, 15000, 6000)),
+    ],
+)
+def test_a_png_can_name_display_p3_without_a_profile(tmp_path, name, data):
+    write_picture(tmp_path / "a.png", NOISE.astype(np.uint8))
+    plain = (tmp_path / "a.png").read_bytes()
+    chunk = struct.pack(">I", len(data)) + name + data + struct.pack(">I", zlib.crc32(name + data))
+    (tmp_path / "a.png").write_bytes(plain[:33] + chunk + plain[46:])  # in place of sRGB's
+    space = colour.space_of(read_picture(tmp_path / "a.png").profile)
+    assert_allclose(space.luminance, [0.2290, 0.6917, 0.0793], 0, 2e-4)
 
 
 def test_public_environments(public_data):

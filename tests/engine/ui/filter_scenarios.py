@@ -3,6 +3,7 @@ from pathlib import Path
 import numpy as np
 
 from engine.formats.pictures import read_picture, write_picture
+from engine.ui.window import glfw
 from tests.engine.ui.user import User
 
 
@@ -25,6 +26,15 @@ def scenario_filtering_a_photograph():
     user.click("switch-sharpen")
     user.click("switch-vignette")
     assert user.scene.params.output == "composite"
+
+    switch, earlier = user.place("switch-kernel"), user.place("earlier-kernel")
+    user.drag(((3 * switch[0] + earlier[0]) / 4 + 20, switch[1]))  # its name, which unfolds it
+    glfw.set_clipboard_string(user.window.handle, "1\t2\t3\n4\t5\t6\n7\t8\t9\n")
+    user.click("kernel")
+    user.do("key", "ctrl+a")
+    user.do("key", "ctrl+v")
+    user.do("key", "Return")
+    assert user.scene.params.kernel == "1 2 3; 4 5 6; 7 8 9"
 
     user.drag((0.35 * 900, 200), (450, 210))
     assert user.scene.params.divider == 0.5

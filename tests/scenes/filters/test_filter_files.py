@@ -101,6 +101,9 @@ def test_a_wide_gamut_keeps_its_colours(render):
     assert {read_picture(path).profile for path in Path().glob("*.[ptwj]*")} == {profile}
     expected = srgb_to_linear(samples / 255) @ np.transpose(P3_TO_REC709)
     assert_allclose(samples_of("b.exr"), expected, 0, 3e-4)
+    render("a.png", "-o", "lines.exr", stages="edges", dimming=1, edge_colour="0,1,0")
+    red, green, blue = abs(samples_of("lines.exr")).max(axis=(0, 1))
+    assert max(red, blue) < 1e-5 * green
 
 
 def test_an_exrs_primaries_are_kept_or_converted(render):

@@ -248,6 +248,7 @@ def test_a_kernels_spelling_reads_back(text):
         ("0,25 0,5 0,25", "one number or two"),
         ("0,1;0,2\n0,3;0,4", "one number or two"),
         ("1 nan 1", "not a number"),
+        ("[[1, 2],  # top [3, 4]]", "brackets"),
         ("1,,2", "not a number"),
         ("1 1/0 1", "not finite"),
         ("1e20", "within"),
