@@ -15,6 +15,7 @@ from engine.ui.widgets import button, title_of, tooltip
 
 _BUTTON_WIDTH = 1.9  # in ems, as is the next
 _HISTOGRAM_HEIGHT = 3.4
+_MOST_LINES = 10
 # Where bars overlap their light adds: this is the colour for each set of red, green and blue.
 _MIXTURES = (0, 0xFF5A55D9, 0xFF6BB859, 0xFF5FB5C2, 0xFFE0854F, 0xFFBD6BB5, 0xFFB8B05A, 0xFFBFB8B3)
 
@@ -57,7 +58,11 @@ def draw_stages(
         if button(f"{theme.EYE}##alone-{name}", "View it alone", width, is_lit=name == viewed):
             player.update(**{stages.viewer: whole if name == viewed else name})
         if is_unfolded:
-            draw_rows(parameters[name])
+            for declared in parameters[name]:
+                if declared.glsl_type:
+                    draw_rows([declared])
+                else:
+                    _table(declared, player)
             imgui.spacing()
     imgui.pop_style_var()
     imgui.spacing()
@@ -71,6 +76,18 @@ def _name(name: str, is_active: bool, can_unfold: bool) -> bool:
     is_open = imgui.tree_node_ex(f"{title_of(name)}##stage-{name}", flags)
     imgui.pop_style_color()
     return is_open and can_unfold
+
+
+def _table(declared: Param, player: Player) -> None:
+    """Text with a line for each row. A field of one line would drop the tabs of pasted cells."""
+    rows = getattr(player.runner.params, declared.name).replace("; ", "\n")
+    lines = min(rows.count("\n") + 2, _MOST_LINES)
+    size = ImVec2(-1, (lines + 0.5) * imgui.get_text_line_height())
+    flags = imgui.InputTextFlags_.allow_tab_input
+    text = imgui.input_text_multiline(f"##{declared.name}", rows, size, flags)[1]
+    if imgui.is_item_deactivated_after_edit():
+        player.update(**{declared.name: text})
+    tooltip(f"{declared.help}. Ctrl+Enter or a click elsewhere applies it")
 
 
 def draw_histogram(counts: Array) -> None:

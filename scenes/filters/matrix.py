@@ -59,13 +59,13 @@ def parse(text: str) -> Array:
         if width * height != len(flat):
             raise UserError(f"kernel is said to be {width}x{height}, but has {len(flat)} numbers")
     elif len(rows) == 1 and side**2 == len(flat) and side % 2:
-        width = height = side  # a field of one line loses the ends of pasted rows
+        width = height = side  # as in a flat array
     else:
         width, height = len(rows[0]), len(rows)
         for number, row in enumerate(rows, 1):
             if len(row) != width:
                 raise UserError(
-                    f"kernel's rows differ in length: {width} in row 1, but {len(row)} in row {number}"
+                    f"kernel has {width} numbers in row 1, but {len(row)} in row {number}"
                 )
     if max(width, height) > MAX_SIDE:
         raise UserError(f"kernel is {width}x{height}, and the limit is {MAX_SIDE} a side")

@@ -33,8 +33,14 @@ def scenario_filtering_a_photograph():
     user.click("kernel")
     user.do("key", "ctrl+a")
     user.do("key", "ctrl+v")
-    user.do("key", "Return")
+    user.do("key", "ctrl+Return")
     assert user.scene.params.kernel == "1 2 3; 4 5 6; 7 8 9"
+    user.click("kernel")
+    user.do("key", "ctrl+a")
+    user.enter("1 2")
+    user.enter("3 4")
+    user.drag((100, 100))
+    assert user.scene.params.kernel == "1 2; 3 4"
 
     user.drag((0.35 * 900, 200), (450, 210))
     assert user.scene.params.divider == 0.5

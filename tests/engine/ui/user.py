@@ -20,6 +20,7 @@ WIDGETS = [
     "button",
     "checkbox",
     "input_text",
+    "input_text_multiline",
     "invisible_button",
     "menu_item_simple",
     "selectable",
