@@ -61,7 +61,7 @@ class Filters(Scene):
         self._source: source.Source | None = self.start.content
         self.size = self.window = self._source.picture.size if self._source else DEFAULT_SIZE
         self.view = PlaneView(self.size, subject=self.size)
-        self._shown_steps = 1
+        self._current = self.steps  # the step whose picture is shown and saved
         self._held: str | None = None
         if self._source:
             self.adapt(frozenset())
@@ -80,7 +80,7 @@ class Filters(Scene):
         return _DEFINES
 
     def adapt(self, changed: frozenset[str]) -> None:
-        self.pipeline.tiles(self._recipe(1).halo + viewer.MARGIN)  # which may refuse
+        self.pipeline.tiles(recipe_for(self.params, self.size, 0).halo + viewer.MARGIN)  # which may refuse
 
     def resize(self, size: Size) -> None:
         self.window = size
@@ -92,15 +92,16 @@ class Filters(Scene):
     def picture_size(self, window: Size | None) -> Size:
         return window or self.size
 
-    def _recipe(self, steps: int) -> Pass:
+    def _recipe(self) -> Pass:
         """Each step filters the source afresh. Only the pulse tells one from another."""
-        return recipe_for(self.params, self.size, steps - 1) if steps else SOURCE
+        return recipe_for(self.params, self.size, self._current - 1) if self._current else SOURCE
 
     def step(self, count: int) -> None:
         """A picture of several tiles is not kept, so each is filtered when it is shown or saved."""
-        if not self._is_tiled:
-            for steps in range(self.steps + 1, self.steps + count + 1):
-                self.pipeline.run(self._recipe(steps), *self.pipeline.tiles(0))
+        for number in range(self.steps, self.steps + count):
+            self._current = number + 1
+            if not self._is_tiled:
+                self.pipeline.run(self._recipe(), *self.pipeline.tiles(0))
 
     def preview_step(self, count: int) -> None:
         """The work is left to `preview`, which must follow the sliders even while paused."""
@@ -111,17 +112,17 @@ class Filters(Scene):
 
     def draw(self, target: Image) -> None:
         whole = PlaneView(self.size, subject=self.size).mapping(target.size)
-        self.viewer.refresh(self._recipe(self.steps), target.size, whole, compares=False)
+        self.viewer.refresh(self._recipe(), target.size, whole, compares=False)
         while self.viewer.tiles_left:
-            self.viewer.refresh(self._recipe(self.steps), target.size, whole, compares=False)
+            self.viewer.refresh(self._recipe(), target.size, whole, compares=False)
         self.viewer.present(target, divider=None, shows_checkers=False)
 
     def preview(self, target: Image) -> None:
-        self.steps = max(self.steps, 1)  # even while paused, so that what shows is what is saved
         # The pulse waits for a picture to be finished. It would make a patchwork of tiles.
         if not self.viewer.tiles_left and not self._is_tiled:
-            self._shown_steps = self.steps
-        recipe = self._recipe(self._shown_steps)
+            self._current = self.steps
+        self._current = max(self._current, 1)
+        recipe = self._recipe()
         self.viewer.refresh(
             recipe, target.size, self.view.mapping(target.size), self.params.compare
         )
@@ -191,14 +192,14 @@ class Filters(Scene):
     def state(self) -> Arrays:
         picture = self.pipeline.picture
         light = pictures.Coding(np.dtype(np.float32), 3, has_alpha=True, profile=picture.profile)
-        return source.state_of(picture, self.pipeline.samples(self._recipe(self.steps), light))
+        return source.state_of(picture, self.pipeline.samples(self._recipe(), light))
 
     @classmethod
     def output_suffixes(cls) -> list[str]:
         return list(pictures.WRITE_SUFFIXES)
 
     def write(self, path: Path) -> None:
-        picture, recipe = self.pipeline.picture, self._recipe(self.steps)
+        picture, recipe = self.pipeline.picture, self._recipe()
         coding = pictures.coding_for(path, picture, recipe != SOURCE and adds_colour(self.params))
         samples = self.pipeline.samples(recipe, coding)
         result = pictures.Picture(samples, coding.is_premultiplied, coding.profile, picture.tags)

@@ -23,7 +23,7 @@ Work = Iterator[int]  # it pauses after each launch, and gives its cost in texel
 _COSTS = {"decode": 12, "fused": 48, "combine": 16, "highlights": 4, "glow": 4, "correlate": 4}
 _FEWEST_ROWS = 8
 _FUSED_COLUMNS = 128
-_FUSED_ROWS = 62
+_FUSED_ROWS = 30
 _COMBINED_ROWS = 4
 
 DEFINES = {
