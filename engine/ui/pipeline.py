@@ -80,7 +80,7 @@ def _name(name: str, is_active: bool, can_unfold: bool) -> bool:
 
 def _table(declared: Param, player: Player) -> None:
     """Text with a line for each row. A field of one line would drop the tabs of pasted cells."""
-    rows = getattr(player.runner.params, declared.name).replace("; ", "\n")
+    rows = getattr(player.runner.params, declared.name).replace("; ", "\n").replace(" ", "\t")
     lines = min(rows.count("\n") + 2, _MOST_LINES)
     size = ImVec2(-1, (lines + 0.5) * imgui.get_text_line_height())
     flags = imgui.InputTextFlags_.allow_tab_input

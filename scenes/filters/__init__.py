@@ -80,7 +80,9 @@ class Filters(Scene):
         return _DEFINES
 
     def adapt(self, changed: frozenset[str]) -> None:
-        self.pipeline.tiles(recipe_for(self.params, self.size, 0).halo + viewer.MARGIN)  # which may refuse
+        self.pipeline.tiles(
+            recipe_for(self.params, self.size, 0).halo + viewer.MARGIN
+        )  # which may refuse
 
     def resize(self, size: Size) -> None:
         self.window = size

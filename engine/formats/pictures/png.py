@@ -41,11 +41,11 @@ def _description(picture: Picture) -> Iterator[tuple[bytes, bytes]]:
             yield b"cICP", bytes(tags["CICP"])
         yield b"iCCP", b"ICC profile\0\0" + zlib.compress(picture.profile)
     if units := _UNITS_A_METRE.get(tags.get("ResolutionUnit", "")):
-        x, y = (round(np.clip(units * tags.get(f"{axis}Resolution", 0), 0, 1e9)) for axis in "XY")
+        x, y = (round(min(units * tags.get(f"{axis}Resolution", 0), 1e9)) for axis in "XY")
         if x and y:
             yield b"pHYs", struct.pack(">IIB", x, y, 1)
     if notice := tags.get("Copyright"):
-        yield b"iTXt", b"Copyright" + bytes(5) + notice.encode(errors="replace")
+        yield b"iTXt", b"Copyright" + bytes(5) + notice.encode()
 
 
 def _pixels(picture: Picture) -> Iterator[tuple[bytes, bytes]]:

@@ -1,5 +1,6 @@
 """What is kept of a file's metadata: its colour space, its resolution and its copyright."""
 
+from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
@@ -16,13 +17,14 @@ GENERAL = ("XResolution", "YResolution", "ResolutionUnit", "Copyright")
 EXR_COLOUR = "chromaticities"
 
 _PNG_HEAD_BYTES = 1 << 16
+_Resolution = Annotated[float, msgspec.Meta(gt=0, le=1e9)]
 _Byte = Annotated[int, msgspec.Meta(ge=0, le=255)]
 _Tags = TypedDict(
     "_Tags",
     {
-        "XResolution": float,
-        "YResolution": float,
-        "ResolutionUnit": str | int,
+        "XResolution": _Resolution,
+        "YResolution": _Resolution,
+        "ResolutionUnit": str,
         "Copyright": str,
         "oiio:Gamma": Annotated[float, msgspec.Meta(ge=0.01)],
         "CICP": tuple[_Byte, _Byte, _Byte, _Byte],
@@ -41,7 +43,7 @@ def checked_tags(json: str) -> dict[str, Any]:
 
 def described(picture: Picture, spec: Any, path: Path, format: str) -> Picture:
     """Whatever way the file gives its colours, the picture gets them as a profile."""
-    tags = {name: value for name in GENERAL if (value := spec.getattribute(name)) is not None}
+    tags = dict(_general(spec))
     notes, coding = list(picture.notes), picture.coding
     embedded = spec.getattribute("ICCProfile")
     profile = b"" if embedded is None else bytes(embedded)
@@ -73,6 +75,16 @@ def described(picture: Picture, spec: Any, path: Path, format: str) -> Picture:
     if not colour.space_of(profile).is_understood:
         notes.append("its colour profile has no plain curves: it is kept, but filtered as sRGB")
     return replace(picture, profile=profile, tags=tags, notes=notes)
+
+
+def _general(spec: Any) -> Iterator[tuple[str, Any]]:
+    for name in GENERAL:
+        value = spec.getattribute(name)
+        if isinstance(value, str):  # which may hold bytes that are not text
+            value = value.encode(errors="replace").decode()
+        with suppress(msgspec.ValidationError):  # it is missing, or of some other type
+            msgspec.convert({name: value}, _Tags)
+            yield name, value
 
 
 def _named_space(spec: Any, path: Path, format: str) -> tuple[colour.Curve | None, Any]:

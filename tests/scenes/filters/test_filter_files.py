@@ -147,6 +147,15 @@ def test_a_photograph_is_turned_once_and_keeps_only_harmless_tags(render, name):
     assert b"Secret" not in Path(name).read_bytes()
 
 
+def test_a_notice_that_is_not_utf_8_does_not_stop_a_save(render):
+    path = save_picture(Path("a.jpg"), codes("u1", 3), Copyright="@ Mine")
+    path.write_bytes(path.read_bytes().replace(b"@ Mine", "© Mine".encode("latin-1")))
+    render("a.jpg", "-o", "b.tif", "--state-out", "b.npz")
+    render("b.npz", "-o", "c.png")
+    for name in ("b.tif", "c.png"):
+        assert read_picture(Path(name)).tags["Copyright"].endswith(" Mine")
+
+
 def test_the_input_is_not_overwritten_unasked(render):
     original = save_picture(Path("a.png"), codes("u1", 3)).read_bytes()
     os.symlink("a.png", "soft.png")
