@@ -18,7 +18,9 @@ DEMOS = find_demos(scenes)
 WIDGETS = [
     "begin_combo",
     "button",
+    "checkbox",
     "input_text",
+    "input_text_multiline",
     "invisible_button",
     "menu_item_simple",
     "selectable",
