@@ -12,6 +12,7 @@ from engine.formats import pictures
 from engine.formats.files import about, replacing
 from engine.formats.state import Header, write_state
 from engine.glsl import SHADERS
+from engine.pacing import Pacer
 from engine.params import Cost, SceneParams, Settings, Value
 from engine.scene import TONE_CURVES, Scene, Start, Tone
 from engine.shader import Shader
@@ -72,6 +73,7 @@ class Runner:
         chosen = {name: start.settings[name] for name in start.settings.keys() - stale} | asked
         self.scene = self._begin(self._plain_defaults, chosen, start, device)
         self._canvas: Canvas | None = None
+        self._pacer = Pacer()
 
     @property
     def params(self) -> SceneParams:
@@ -138,7 +140,7 @@ class Runner:
         scene = self._begin(self.params, settings, now, device)
         scene.start, scene.has_unsaved_edits = self.start, self.scene.has_unsaved_edits
         scene.inherit_view(self.scene, is_same_run=True)
-        self.scene, self._canvas = scene, None
+        self.scene, self._canvas, self._pacer = scene, None, Pacer()
 
     def apply_preset(self, name: str) -> None:
         preset = self.demo.preset(name, self.device.is_software)
@@ -170,9 +172,9 @@ class Runner:
 
     def step(self, count: int, is_preview: bool = False) -> None:
         """Queue steps on the GPU, without waiting for them."""
-        if count:
-            (self.scene.preview_step if is_preview else self.scene.step)(count)
-            self.scene.steps += count
+        if count and not (is_preview and self.demo.steps_are_pictures):
+            self.scene.step(count)
+        self.scene.steps += count
 
     def run(
         self, steps: int, size: Size | None = None, progress: Callable[[int], None] | None = None
@@ -202,6 +204,8 @@ class Runner:
         self.scene.resize(size)
         if self._canvas is None or self._canvas.size != size:
             self._canvas = Canvas(self.device, size)
+        if is_preview:
+            self._pacer.refine(self.scene)
         self._canvas.paint(self.scene.preview if is_preview else self.scene.draw, self.scene.tone)
         return self._canvas
 

@@ -155,6 +155,8 @@ class Scene(ABC):
     # `write` makes its pictures. The one that was opened outlasts presets, and is not saved over.
     edits_pictures: ClassVar[bool] = False
     is_still: ClassVar[bool] = False  # steps refine the picture, and change nothing for `write`
+    # A step is a whole picture, so the window only counts it; `refine` or `preview` does the work.
+    steps_are_pictures: ClassVar[bool] = False
     afterglow: ClassVar[int] = 0  # how many past steps leave their mark on a picture
     slowest_frame: ClassVar[float] = 0.25  # seconds; sooner than pass it, a frame takes fewer steps
     escape_saves_and_quits: ClassVar[bool] = False
@@ -209,6 +211,9 @@ class Scene(ABC):
     def inherit_view(self, old: Self, is_same_run: bool = False) -> None:  # noqa: B027
         """Look where the scene that this one replaces was looking, if that still makes sense."""
 
+    def inherit_history(self, old: Self) -> None:  # noqa: B027
+        """Keep what should outlast the opening of another file in the window."""
+
     def resize(self, size: Size) -> None:  # noqa: B027
         """Learn the size of the coming picture, before the steps that lead to it."""
 
@@ -216,9 +221,12 @@ class Scene(ABC):
         """The size to draw at in a window, or else when none is asked for."""
         return window or DEFAULT_SIZE
 
-    def preview_step(self, count: int) -> None:
-        """Step for the window. If one step can take long, do a part of it, and the rest later."""
-        self.step(count)
+    def refine(self, effort: int) -> int:
+        """Do about this much more towards the window's picture. Returns how much, or 0 for none.
+
+        A unit is a few instructions of one thread. It is called for as long as a frame can spare.
+        """
+        return 0
 
     def preview(self, target: Image) -> None:
         """Draw for the window, which must not be kept waiting and may show aids."""

@@ -176,7 +176,10 @@ class Player:
         kept = self.runner.live_settings() if demo is self.runner.demo else {}
         settings = {**kept, **start.settings}
         seed = self.runner.seed if start.seed is None else start.seed
-        self._take_up(Runner(demo, self.runner.device, settings, seed, start))
+        runner = Runner(demo, self.runner.device, settings, seed, start)
+        if demo is self.runner.demo:
+            runner.scene.inherit_history(self.runner.scene)
+        self._take_up(runner)
         self.meter.reset()
 
     def _take_up(self, runner: Runner) -> None:

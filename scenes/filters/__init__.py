@@ -46,6 +46,7 @@ class Filters(Scene):
     state_names = frozenset({"image"})
     suffixes = pictures.READ_SUFFIXES
     edits_pictures = True
+    steps_are_pictures = True
 
     @classmethod
     def open(cls, path: Path) -> Start:
@@ -104,9 +105,6 @@ class Filters(Scene):
             self._current = number + 1
             if not self._is_tiled:
                 self.pipeline.run(self._recipe(), *self.pipeline.tiles(0))
-
-    def preview_step(self, count: int) -> None:
-        """The work is left to `preview`, which must follow the sliders even while paused."""
 
     @property
     def _is_tiled(self) -> bool:

@@ -45,6 +45,7 @@ class Mandelbrot(Scene):
     suffixes = (".kfr",)
     export_suffix = ".kfr"
     is_still = True
+    steps_are_pictures = True
 
     @classmethod
     def claims(cls, path: Path) -> bool:
@@ -118,9 +119,6 @@ class Mandelbrot(Scene):
         for _ in range(count):
             self._look_at(self.view)
             self._renderer.finish(samples=1)
-
-    def preview_step(self, count: int) -> None:
-        """Nothing moves, and `refine` does the work."""
 
     def refine(self, effort: int) -> int:
         return self._renderer.refine(effort, self.params.samples, self.pilot.destination)

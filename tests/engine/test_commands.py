@@ -14,6 +14,7 @@ import scenes
 from engine.commands import bench
 from engine.formats import state
 from engine.scene import find_demos
+from scenes.mandelbrot.renderer import Renderer
 
 ROOT = Path(__file__).parents[2]
 SMALL = "--set", "grid=48", "--size", "64x36", "--steps", "20"
@@ -237,6 +238,9 @@ def test_bench_gives_each_rate_beside_the_peers(cli, demos, device):
 def test_bench_times_no_wrong_answer(cli, demos, monkeypatch, name):
     step = demos[name].step
     monkeypatch.setattr(demos[name], "step", lambda scene, count: step(scene, count + 1))
+    if name == "mandelbrot":  # all its steps are alike, so miscount the iterations instead
+        counts = Renderer.counts
+        monkeypatch.setattr(Renderer, "counts", lambda renderer: counts(renderer) + 1)
     assert "wrong answer" in cli("bench", name)[0]
 
 

@@ -52,3 +52,5 @@ def scenario_carrying_a_location_on_the_clipboard():
 
     user.drop("far.f3.toml", 'location.real = "-1.75"\nlocation.zoom = "42"')
     assert (user.scene.params.center_re, user.scene.params.width[:7]) == ("-1.75", "0.17233")
+    user.do("key", "b")
+    assert user.scene.params.center_im == PLACES["abyss"]["center_im"]
