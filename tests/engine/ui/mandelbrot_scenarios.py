@@ -25,9 +25,8 @@ def scenario_exploring_the_mandelbrot_set():
 
     user.player.is_paused = False
     user.do("key", "m")
-    user.wait_for(lambda: not (user.scene.pilot.is_searching or user.scene.pilot.destination))
+    user.wait_for(lambda: float(user.scene.params.width) < 0.2 and not user.scene.pilot.destination)
     found = user.scene.params
-    assert float(found.width) < 0.2
     user.do("key", "z")
     user.wait_for(lambda: not user.scene.pilot.destination)
     assert user.scene.params == found
