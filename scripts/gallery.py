@@ -26,6 +26,7 @@ STRIPS = {  # a height, and which presets
     "blackhole": (300, slice(3, None)),
     "voxels": (405, BUT_THE_FIRST),
     "mandelbrot": (360, slice(3, None)),
+    "filters": (240, slice(3, None)),
 }
 DEMOS = find_demos(scenes)
 

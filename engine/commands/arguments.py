@@ -51,7 +51,7 @@ def parse(arguments: Sequence[str]) -> argparse.Namespace:
         add("--state-in", metavar="F.npz", type=Path, help="start from this state")
         add("--size", metavar="WxH", type=_size, help="in pixels")
     if command == "render":
-        kinds = ".png, .jpg or .exr; some demos write .tif, .webp, .hdr, .rle or .vox"
+        kinds = ".png, .jpg or .exr; some demos write .tif, .webp, .hdr, .rle, .vox or .kfr"
         add("-o", "--output", metavar="OUT", type=Path, help=kinds)
         add(
             "--overwrite-input", action="store_true", help="let OUT be the picture that is filtered"

@@ -32,6 +32,8 @@ def run(options: Namespace, demos: Demos) -> None:
         runner = wanted.runner(open_headless(options.backend))
     for warning in runner.start.warnings:
         print(f"shaderarium: {runner.start.name}: {warning}", file=sys.stderr)
+    if output and runner.start.warnings:
+        check_not_original(wanted.demo, wanted.start, output, ", since not all of it is kept")
     is_picture = output and output.suffix.lower() in SUFFIXES
     needs_steps = is_picture or state_out or not wanted.demo.is_still
     best_steps = runner.scene.showcase_steps if needs_steps else 0

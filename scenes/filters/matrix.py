@@ -18,10 +18,12 @@ _RATIO = rf"{_NUMBER}(?:/{_NUMBER})?"
 _SPELLINGS = {
     r"[\u2212\u2010-\u2014]": "-",
     r"[\u00d7\u00b7]": "*",
-    r"[\ufeff\"']|```[a-z]*": "",
-    r"(?:#|//|%).*": "",  # a comment
+    r"(?s)^\s*'(.*)'\s*$": r"\1",
+    r"[\ufeff\"]|(?<![\])])'|```[a-z]*": "",  # but not MATLAB's mark of a transpose
+    r"(?:#|//|(?<!\d)%).*": "",  # a comment
     r"\r\n?|\\\\|\\n": "\n",  # and the ends of rows in LaTeX, and in a shell's quotes
     r"[^\S\n]+": " ",
+    r"^([^/]*\d) /([^/]*)$": r"\1[]/\2",  # one divisor at the end is for all
     r" ?/ ?": "/",
     r"^\s*[a-z_][\w \[\]]*=": "",  # kernel = ...
     r", ?(?:dtype ?= ?[\w.]+|(?:np|numpy)\.\w+)": "",
@@ -49,6 +51,8 @@ def parse(text: str) -> Array:
 
     if sum(map(text.count, "[({")) != sum(map(text.count, "])}")):
         raise UserError("kernel's brackets do not match; a comment may be hiding some")
+    if re.fullmatch(r"(?:-?0,\d+\b[;\s]*)+", text):
+        raise _doubt(text.split(";")[0].split()[0])
     rows = _rows(text)
     flat = [weight for row in rows for weight in row]
     if not flat:
@@ -76,11 +80,12 @@ def parse(text: str) -> Array:
 
 
 def _rows(text: str) -> list[list[float]]:
-    """Rows end at the first of these that the text has: brackets, lines and semicolons."""
+    """Rows end at brackets, or else at lines and semicolons. In a CSV, semicolons part cells."""
     rows = re.findall(r"[\[({]([^\[\](){}]*)[\])}]", text)
     if len(rows) < 2 or re.sub(r"[\[({][^\[\](){}]*[\])}]|[\[\](){},;\s]", "", text):
         text = re.sub(r"[\[\](){}]", " ", text).strip()
-        rows = text.split("\n" if "\n" in text else ";")
+        is_csv = "\n" in text and not re.search(r"[\d.],? [-+.\d]", text)
+        rows = re.split("\n" if is_csv else "[;\n]", text)
     return [cells for row in rows if (cells := _cells(row))]
 
 
@@ -89,11 +94,15 @@ def _cells(row: str) -> list[float]:
     if len(words) > 1 and max(word.count(",") for word in words) == 1:
         doubtful = next(word for word in words if "," in word)
         if re.search(r"\d,\d", doubtful) and not re.search(r",\s", row):
-            raise UserError(
-                f"kernel has {doubtful!r}, which could be one number or two; "
-                "write decimals with a point, and put a space after each comma"
-            )
+            raise _doubt(doubtful)
     return [_value(cell) for word in words for cell in word.split(",")]
+
+
+def _doubt(word: str) -> UserError:
+    return UserError(
+        f"kernel has {word[:20]!r}, which could be one number or two; "
+        "write decimals with a point, and put a space after each comma"
+    )
 
 
 def _value(word: str) -> float:

@@ -3,7 +3,6 @@
 import math
 from dataclasses import dataclass
 from decimal import Decimal
-from itertools import count
 from typing import Any
 
 import numpy as np
@@ -18,7 +17,7 @@ ESCAPE_RADIUS = 256.0
 LONGEST = 1 << 25  # iterations, which with their skips take 1 GiB on the GPU
 _SPARE_BITS = 64  # below a pixel
 _LOG2_CAPTIVE = -70  # lower than any limit's, so the GPU has let go of the orbit by then
-_BATCHES = 64, 8192  # iterations between looks at whether to stop: at first, and at most
+_BATCHES = 128, 8192  # iterations between looks at whether to stop: at first, and at most
 _TINY = 1e-290
 _LOG2_SLACK = 4  # of the precision that the window gives up, to keep an orbit while it moves
 
@@ -82,9 +81,9 @@ def follow_centre(view: View, most: int) -> Orbit:
     with arithmetic(-log2(view.pixel)):
         c = centre_of(view)
         z = c * 0
-        for turn in count():
+        while True:
             progress.report("Reference orbit", length / most)
-            batch = min(_BATCHES[0] << min(turn, 16), _BATCHES[1], most - length)
+            batch = min(_BATCHES[0] + length // 4, _BATCHES[1], most - length)
             z, points, has_escaped = _iterate(z, c, batch)
             distances, is_captive = derivatives.along(points)
             ends = np.flatnonzero((distances < log2_radius) | is_captive)

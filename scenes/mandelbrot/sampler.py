@@ -33,9 +33,9 @@ class _Pace:
     parked_bytes: int  # for each of those, between passes
 
 
-_DIRECT = _Pace((33, 257, MOST_DIRECT_ITERATIONS), 1, 1 << 24, 0)
+_DIRECT = _Pace((49, 385, MOST_DIRECT_ITERATIONS), 1, 1 << 24, 0)
 # Software GL ends a thread's loops after 65,535 turns in all, and a trip has up to 50.
-_PERTURBED = _Pace((16, 16, 32, 64, 128, 256, 512, 1024), 32, 1 << 21, 40)
+_PERTURBED = _Pace((32, 128, 256, 1024), 32, 1 << 21, 40)
 
 
 @dataclass

@@ -16,10 +16,8 @@ struct ReferencePoint {
 // While delta is far smaller than Z its square is lost in rounding, so many iterations together
 // are delta -> a delta + b dc: the bilinear approximation.
 struct Skip {
-    vec2 a_digits;
-    vec2 b_digits;
-    int a_exponent;
-    int b_exponent;
+    vec4 digits; // of a, then of b
+    ivec2 exponents;
     vec2 reach; // log2 of the largest delta, and of the largest dc, that it is good for
 };
 
@@ -40,7 +38,7 @@ struct Parked {
     float log2_contraction;
 };
 
-layout(std430) readonly buffer Reference { ReferencePoint reference[]; };
+layout(std430) readonly buffer Reference { ivec4 reference[]; }; // each in one load
 // Skip i of level k starts at index 1 + i 2^k, and is 2^k long unless the reference ends first.
 layout(std430) readonly buffer Skips { Skip skips[]; };
 layout(std430) readonly buffer LevelStarts { int level_starts[]; };
@@ -55,8 +53,14 @@ const int PLAIN_EXPONENT = -40; // above it, the square of a difference is still
 const int PLAIN_RUN = 24;       // iterations; more could overflow the contraction
 const int STEEPEST = 1 << 20;   // exponent of a slope
 
+ReferencePoint point_at(int index) {
+    ivec4 words = reference[index];
+    return ReferencePoint(intBitsToFloat(words.xy), words.z, intBitsToFloat(words.w));
+}
+
 Wide reference_at(int index) {
-    return Wide(reference[index].digits, reference[index].exponent);
+    ReferencePoint point = point_at(index);
+    return Wide(point.digits, point.exponent);
 }
 
 void step_widely(inout Orbit orbit, Wide z, Wide dc) {
@@ -70,7 +74,7 @@ void step_widely(inout Orbit orbit, Wide z, Wide dc) {
 
 // The same several times over, at a quarter of the cost. It ends where a skip could start.
 void run_plainly(inout Orbit orbit, Wide dc) {
-    ReferencePoint point = reference[orbit.index];
+    ReferencePoint point = point_at(orbit.index);
     vec2 delta = narrowed(orbit.delta), plain_dc = narrowed(dc), slope = orbit.slope.digits;
     vec2 z = point.digits * point.scale + delta;
     float nudge = power_of_two(min(unit_exponent - orbit.slope.exponent, 64));
@@ -82,7 +86,7 @@ void run_plainly(inout Orbit orbit, Wide dc) {
         delta = times(point.digits * point.scale + z, delta) + plain_dc;
         orbit.count++;
         orbit.index++;
-        point = reference[orbit.index];
+        point = point_at(orbit.index);
         z = point.digits * point.scale + delta;
         norm = dot(z, z);
         float apart = dot(delta, delta);
@@ -98,25 +102,27 @@ void run_plainly(inout Orbit orbit, Wide dc) {
     orbit.log2_contraction += 0.5 * log2(contraction);
 }
 
-// Takes the longest skip that starts here and is good for this orbit, if there is one.
-bool skips_ahead(inout Orbit orbit, Wide dc, vec2 sizes) {
-    if (orbit.index == 0 || sizes.x > LOG2_NEGLIGIBLE + 1.0) return false;
-    int from_first = orbit.index - 1;
-    for (int level = findLSB(from_first | 1 << top_level); level >= LOWEST_LEVEL; level--) {
-        int found = level_starts[level - LOWEST_LEVEL] + (from_first >> level);
-        if (all(lessThan(sizes, skips[found].reach))) {
-            Skip skip = skips[found];
-            Wide a = Wide(skip.a_digits, skip.a_exponent), b = Wide(skip.b_digits, skip.b_exponent);
-            int span = min(1 << level, last_index - orbit.index);
-            orbit.delta = sum(product(a, orbit.delta), product(b, dc));
-            orbit.slope = sum(product(a, orbit.slope), Wide(b.digits, b.exponent + unit_exponent));
-            orbit.log2_contraction += log2_of(a);
-            orbit.count += span;
-            orbit.index += span;
-            return true;
-        }
-    }
-    return false;
+Skip skip_at(int level, int index) {
+    return skips[level_starts[level - LOWEST_LEVEL] + ((index - 1) >> level)];
+}
+
+// Of the longest skip that starts here and is good for these sizes; below the lowest if none is.
+int level_for(int index, vec2 sizes) {
+    if (index == 0 || sizes.x > LOG2_NEGLIGIBLE + 1.0) return 0;
+    int level = findLSB((index - 1) | 1 << top_level);
+    while (level >= LOWEST_LEVEL && any(greaterThan(sizes, skip_at(level, index).reach))) level--;
+    return level;
+}
+
+void skip_ahead(inout Orbit orbit, int level, Wide dc) {
+    Skip skip = skip_at(level, orbit.index);
+    Wide a = Wide(skip.digits.xy, skip.exponents.x), b = Wide(skip.digits.zw, skip.exponents.y);
+    int span = min(1 << level, last_index - orbit.index);
+    orbit.delta = sum(product(a, orbit.delta), product(b, dc));
+    orbit.slope = sum(product(a, orbit.slope), Wide(b.digits, b.exponent + unit_exponent));
+    orbit.log2_contraction += log2_of(a);
+    orbit.count += span;
+    orbit.index += span;
 }
 
 // A trip is one skip, one wide step or one plain run.
@@ -134,8 +140,9 @@ Outcome follow(inout Orbit orbit, Wide dc, int trips) {
             orbit.delta = z;
             orbit.index = 0;
         }
-        if (skips_ahead(orbit, dc, vec2(delta_size, dc_size))) continue;
-        if (orbit.delta.exponent >= PLAIN_EXPONENT) run_plainly(orbit, dc);
+        int level = level_for(orbit.index, vec2(delta_size, dc_size));
+        if (level >= LOWEST_LEVEL) skip_ahead(orbit, level, dc);
+        else if (orbit.delta.exponent >= PLAIN_EXPONENT) run_plainly(orbit, dc);
         else step_widely(orbit, z, dc);
     }
     if (has_escaped(plain_z) && orbit.count <= limit) {

@@ -11,9 +11,10 @@ import numpy as np
 from numpy.typing import NDArray
 
 from engine.errors import UserError
+from engine.formats.pictures.channels import channels_of, without_inks
 from engine.formats.pictures.colour import linear_to_srgb, srgb_to_linear
 from engine.formats.pictures.picture import Picture
-from engine.formats.pictures.tags import described
+from engine.formats.pictures.tags import described, head_of
 from engine.formats.pictures.writing import WRITE_SUFFIXES
 
 READ_SUFFIXES = (*WRITE_SUFFIXES, ".pfm", ".tga", ".bmp", ".gif")
@@ -43,8 +44,14 @@ class Texels(NamedTuple):
 def read_picture(path: Path, most_pixels: int = MAX_PIXELS) -> Picture:
     """Upright, and otherwise with the very samples that the file holds."""
     with _opened(path, most_pixels) as file:
-        spec, picture = file.spec().copy(), _decode(file)
-        picture = replace(picture, notes=list(_losses(file, spec, picture)))
+        spec = file.spec().copy()
+        if "int" in str(spec.format) and str(spec.format) not in ("uint8", "uint16"):
+            raise UserError(
+                "its samples are signed or 32-bit integers, which stand for no known light; "
+                "save it with 8 or 16 unsigned bits, or as floats"
+            )
+        picture = _decode(file)
+        picture = replace(picture, notes=list(_losses(file, spec, picture, path)))
         picture = described(picture, spec, path, file.format_name())
     turned = _upright(picture, spec)
     # Moving whole pixels is several times faster than moving their samples.
@@ -55,14 +62,16 @@ def read_picture(path: Path, most_pixels: int = MAX_PIXELS) -> Picture:
     return replace(picture, samples=np.ascontiguousarray(pixels).view(turned.dtype), tags=tags)
 
 
-def _losses(file: Any, spec: Any, picture: Picture) -> Iterator[str]:
-    if others := spec.channelnames[picture.coding.channels :]:
+def _losses(file: Any, spec: Any, picture: Picture, path: Path) -> Iterator[str]:
+    chosen = channels_of(spec, file.format_name())
+    if others := [name for index, name in enumerate(spec.channelnames) if index not in chosen]:
         yield f"these channels are left out: {', '.join(others)}"
     if spec.format.size() > picture.samples.itemsize:
         yield f"its samples are rounded to {8 * picture.samples.itemsize} bits"
     if file.format_name() == "openexr" and spec.roi != spec.roi_full:
         yield "the picture is its data window, without the margins of its display window"
-    if file.seek_subimage(1, 0):
+    is_animated_png = file.format_name() == "png" and b"\0\0\0\x08acTL" in head_of(path)
+    if is_animated_png or file.seek_subimage(1, 0):
         yield "only the first of its pages or frames is read"
 
 
@@ -156,14 +165,15 @@ def _decode(file: Any) -> Picture:
     spec = file.spec()
     stored = str(spec.format)
     wanted = stored if stored in ("uint8", "half") else "uint16" if "int" in stored else "float"
-    colours = 3 if spec.nchannels >= 3 else 1
-    is_named_alpha = spec.channelnames[colours:][:1] == ("A",)  # a GIF's has the wrong index
-    has_alpha = spec.alpha_channel == colours or is_named_alpha or spec.nchannels == 2
-    samples = file.read_image(0, 0, 0, colours + has_alpha, wanted)
+    chosen = channels_of(spec, file.format_name())
+    samples = file.read_image(0, 0, min(chosen), max(chosen) + 1, wanted)
     if samples is None or file.has_error:
         raise UserError("the picture is cut off or damaged")
+    if chosen != list(range(min(chosen), max(chosen) + 1)):
+        samples = samples.take(np.subtract(chosen, min(chosen)), axis=2)
     is_straight = spec.get_int_attribute("oiio:UnassociatedAlpha", 0)
-    return Picture(samples, file.format_name() in ("openexr", "tiff") and not is_straight)
+    is_premultiplied = file.format_name() in ("openexr", "tiff") and not is_straight
+    return Picture(without_inks(samples, spec), is_premultiplied)
 
 
 def _discard_error(holder: Any) -> None:

@@ -16,7 +16,8 @@ from engine.formats.pictures.picture import Picture
 GENERAL = ("XResolution", "YResolution", "ResolutionUnit", "Copyright")
 EXR_COLOUR = "chromaticities"
 
-_PNG_HEAD_BYTES = 1 << 16
+_HEAD_BYTES = 1 << 16
+_ADOBE_GAMMA = 563 / 256
 _Resolution = Annotated[float, msgspec.Meta(gt=0, le=1e9)]
 _Byte = Annotated[int, msgspec.Meta(ge=0, le=255)]
 _Tags = TypedDict(
@@ -48,9 +49,16 @@ def described(picture: Picture, spec: Any, path: Path, format: str) -> Picture:
     embedded = spec.getattribute("ICCProfile")
     profile = b"" if embedded is None else bytes(embedded)
     stored_as = spec.get_string_attribute(f"{format}:ColorSpace")
-    if stored_as in ("CMYK", "YCbCrK"):
+    if stored_as in ("CMYK", "YCbCrK", "color separated"):
         notes.append("its inks are turned to RGB by formula, so colours can differ from print")
         profile = b""
+    elif stored_as.endswith("LAB"):
+        notes.append("its Lab colours are turned to 8-bit RGB by formula, so they can shift")
+        profile = b""
+    elif not profile and _is_cameras_adobe_rgb(spec, path):
+        curves = (colour.power_curve(_ADOBE_GAMMA),) * 3
+        space = colour.Space(curves, colour.colorants(colour.GAMUTS["adobergb"]))
+        profile = colour.profile_of(space, coding.colours)
     elif profile and colour.colours_of(profile) not in (coding.colours, 3):
         notes.append("its colour profile is not for such a picture, so it is taken as sRGB")
         profile = b""
@@ -74,7 +82,20 @@ def described(picture: Picture, spec: Any, path: Path, format: str) -> Picture:
         tags["CICP"] = code_points
     if not colour.space_of(profile).is_understood:
         notes.append("its colour profile has no plain curves: it is kept, but filtered as sRGB")
+    elif profile and coding.is_float and colour.space_of(profile).light_at(np.array(0.5))[1] < 0.49:
+        notes.append("its floats are taken as linear light, though its profile has a curve")
     return replace(picture, profile=profile, tags=tags, notes=notes)
+
+
+def head_of(path: Path) -> bytes:
+    """Where a JPEG or a PNG describes itself, for the few marks that OpenImageIO skips."""
+    with path.open("rb") as file:
+        return file.read(_HEAD_BYTES).partition(b"IDAT")[0]
+
+
+def _is_cameras_adobe_rgb(spec: Any, path: Path) -> bool:
+    """Cameras embed no profile, but call it uncalibrated, with the interoperability index R03."""
+    return spec.get_int_attribute("Exif:ColorSpace") == 0xFFFF and b"R03\0" in head_of(path)
 
 
 def _general(spec: Any) -> Iterator[tuple[str, Any]]:
@@ -103,10 +124,7 @@ def _named_space(spec: Any, path: Path, format: str) -> tuple[colour.Curve | Non
 
 
 def _png_chromaticities(path: Path) -> tuple[float, ...] | None:
-    """From the cHRM chunk, which OpenImageIO skips."""
-    with path.open("rb") as file:
-        head = file.read(_PNG_HEAD_BYTES).partition(b"IDAT")[0]
-    chunk = head.partition(b"\0\0\0\x20cHRM")[2][:32]
+    chunk = head_of(path).partition(b"\0\0\0\x20cHRM")[2][:32]
     if len(chunk) < 32:
         return None
     return tuple(np.roll(np.frombuffer(chunk, ">u4"), -2) / 1e5)  # its white comes first

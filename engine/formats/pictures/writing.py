@@ -93,6 +93,8 @@ def store(path: Path, picture: Picture, jpeg_quality: int, channels: tuple[str, 
     import OpenImageIO  # slow to import
 
     samples = np.ascontiguousarray(picture.samples)
+    if format is _HDR:
+        samples = np.fmax(samples, 0)  # it has no sign, and would wrap around
     kind = {"float16": "half", "float32": "float", "float64": "double"}.get(samples.dtype.name)
     spec = OpenImageIO.ImageSpec(*picture.size, samples.shape[2], kind or samples.dtype.name)
     names = channels or (*("Y" if picture.coding.colours == 1 else "RGB"), "A")[: spec.nchannels]
@@ -121,7 +123,10 @@ def _options(format: _Format, picture: Picture) -> dict[str, Any]:
         _TIFF: straight | {"tiff:bigtiff": int(picture.samples.nbytes > _CLASSIC_TIFF_BYTES)},
         _WEBP: straight | {"webp:method": 1},
     }
-    return options.get(format, {})
+    x, y = (picture.tags.get(f"{axis}Resolution", 1) for axis in "XY")
+    # The writers derive one resolution from the other by this, and JPEG's has it upside down.
+    shape = {"PixelAspectRatio": x / y if format is _JPEG else y / x} if x != y else {}
+    return options.get(format, {}) | shape
 
 
 def _colour_attributes(format: _Format, picture: Picture) -> dict[str, Any]:

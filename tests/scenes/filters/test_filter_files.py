@@ -71,6 +71,18 @@ def test_webp_and_hdr_lose_nothing_that_shows(render):
     assert_array_equal(samples_of("b.hdr"), samples_of("a.hdr"))
 
 
+def test_light_below_zero_is_black_in_an_hdr_file(render):
+    save_picture(Path("a.exr"), [[[1, 0.5, -0.02]]], "f4")
+    render("a.exr", "-o", "b.hdr", stages="none")
+    assert_allclose(samples_of("b.hdr"), [[[1, 0.5, 0]]], 0, 0.01)
+
+
+def test_a_file_that_holds_more_than_is_read_is_never_overwritten(render):
+    original = save_picture(Path("a.exr"), np.ones((2, 2, 5)), "f4").read_bytes()
+    assert "not all of it" in render("a.exr", "-o", "a.exr", "--overwrite-input", status=2)
+    assert Path("a.exr").read_bytes() == original
+
+
 def test_alpha_is_multiplied_in_or_flattened_as_the_format_needs(render):
     save_picture(Path("a.png"), np.tile([200, 100, 0, 51], (8, 8, 1)))
     light = srgb_to_linear(np.array([200, 100, 0]) / 255)
@@ -134,7 +146,8 @@ def test_a_grey_picture_with_a_gamma_keeps_it_even_when_it_gains_colour(render):
 
 @pytest.mark.parametrize("name", ["b.jpg", "b.png", "b.tif"])
 def test_a_photograph_is_turned_once_and_keeps_only_harmless_tags(render, name):
-    tags = {"Orientation": 6, "XResolution": 300.0, "YResolution": 300.0, "ResolutionUnit": "in"}
+    tags = {"Orientation": 6, "XResolution": 300.0, "YResolution": 150.0, "ResolutionUnit": "in"}
+    tags["PixelAspectRatio"] = 2.0
     private = {"GPS:Altitude": 12.5, "Model": "Secret", "Artist": "Secret"}
     save_picture(Path("a.jpg"), codes("u1", 3), Copyright="Mine", **tags, **private)
     assert OpenImageIO.ImageBuf("a.jpg").spec().getattribute("GPS:Altitude")
@@ -142,7 +155,8 @@ def test_a_photograph_is_turned_once_and_keeps_only_harmless_tags(render, name):
     spec = OpenImageIO.ImageInput.open(name).spec()
     assert (spec.width, spec.height, spec.get_int_attribute("Orientation", 1)) == (19, 23, 1)
     assert spec.getattribute("Copyright") == "Mine"
-    assert spec.getattribute("XResolution") == pytest.approx(300, 1e-3)
+    resolution = [spec.getattribute(f"{axis}Resolution") for axis in "XY"]
+    assert resolution == pytest.approx([150, 300], 1e-3)
     assert not any(each.name.startswith("GPS") for each in spec.extra_attribs)
     assert b"Secret" not in Path(name).read_bytes()
 

@@ -36,11 +36,13 @@ def test_the_whole_set_is_numpys(counts_of):
     rows, columns = np.indices(counts.shape)
     c = -0.5 + (columns + 0.5 - 150.5 + 1j * (100 - rows - 0.5)) * 3 / 301
     c = c + np.reshape([0, 3e-7, -3e-7, 3e-7j, -3e-7j], (5, 1, 1))  # a few roundings of a float
-    z, expected = 0 * c, np.full(c.shape, -1)
+    z, expected, is_sure = 0 * c, np.full(c.shape, -1), np.ones(counts.shape, bool)
     for n in range(1, 301):
         z = np.where(expected < 0, z * z + c, 0)
         expected[abs(z) > 256] = n
-    is_sure = (expected == expected[0]).all(0)
+        # Orbits that have drifted apart can only agree by chance.
+        is_sure &= (abs(z - z[0]) < 0.1 * (1 + abs(z[0]))).all(0)
+    is_sure &= (expected == expected[0]).all(0)
     assert (counts.dtype, is_sure.mean() > 0.99) == (np.int32, True)
     assert np.array_equal(counts[is_sure], expected[0][is_sure])
 

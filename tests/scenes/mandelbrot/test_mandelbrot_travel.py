@@ -160,7 +160,7 @@ def test_leaving_stops_the_work_on_an_orbit(look):
     before = set(threading.enumerate())
     runner = look(center_re="0.25", width="1e-500", max_iterations=10**9)
     assert runner.scene.refine(1) == 0
-    (worker,) = set(threading.enumerate()) - before
+    (worker,) = (each for each in set(threading.enumerate()) - before if each.daemon)
     del runner
     worker.join(20)
     assert not worker.is_alive()
