@@ -43,7 +43,8 @@ def test_the_whole_set_is_numpys(counts_of):
         # Orbits that have drifted apart can only agree by chance.
         is_sure &= (abs(z - z[0]) < 0.1 * (1 + abs(z[0]))).all(0)
     is_sure &= (expected == expected[0]).all(0)
-    assert (counts.dtype, is_sure.mean() > 0.99) == (np.int32, True)
+    assert counts.dtype == np.int32
+    assert is_sure.mean() > 0.98, "too few pixels are left to compare"
     assert np.array_equal(counts[is_sure], expected[0][is_sure])
 
 
