@@ -91,7 +91,8 @@ def flown(view: View, destination: View, seconds: float, speed: float) -> View:
     `speed` is in powers of ten a second.
     """
     distance = view.distance_to(destination.re, destination.im)
-    octaves = log2(view.width / max(destination.width, 2 * distance))
+    is_in_sight = 2 * distance < view.width
+    octaves = log2(view.width / max(destination.width, 0 if is_in_sight else 2 * distance))
     if abs(octaves) < _CLOSE_ENOUGH and distance / view.width < _CLOSE_ENOUGH:
         return destination
     left = math.exp(-_EAGERNESS * seconds)

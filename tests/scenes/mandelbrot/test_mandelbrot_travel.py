@@ -77,6 +77,7 @@ def test_a_dive_goes_smoothly_from_the_whole_set_to_where_it_was_asked_for(look)
     assert (views[0].width, runner.params) == (3, asked)
     decades = -np.diff([float(view.width.log10()) for view in views])
     assert 0 < decades.min() < decades.max() < 6 / 30 + 1e-6
+    assert np.median(decades) == pytest.approx(6 / 30)
     assert all(view.distance_to(views[-1].re, views[-1].im) < view.radius for view in views)
 
 
