@@ -110,7 +110,8 @@ class Sampler:
 
     def _layer(self, spacing: int) -> Layer:
         size = coarsened(self.size, spacing)
-        return Layer(self._device.image(size, "r32ui"), self._device.image(size, "r32ui"), spacing)
+        counts, details = (self._device.scratch_image(size, "r32ui") for _ in range(2))
+        return Layer(counts, details, spacing)
 
     def forget(self) -> None:
         self.finished = -len(self.sketches)  # how many layers are; the sketches come before 0
