@@ -15,6 +15,7 @@ ORBIT_HELP = {"Drag": "Orbit", "Middle or Shift + drag": "Pan"}
 ZOOM_PER_SECOND = 2.5  # of a held key
 ZOOM_PER_NOTCH = 1.12
 TURN_PER_HEIGHT = math.pi  # of the picture, dragged
+_PLANE_ZOOM_PER_NOTCH = 1.25
 _MAX_PIXELS_PER_CELL = 128
 _STEEPEST = math.radians(89.9)  # short of the pole, where an orbit would flip over
 
@@ -24,7 +25,7 @@ ZOOM_KEYS: Sequence[HeldKey] = (  # for a scene with `zoom(factor)`
 )
 
 
-def as_uniform(matrix: glm.dmat3) -> tuple[float, ...]:
+def as_uniform(matrix: glm.dmat2 | glm.dmat3) -> tuple[float, ...]:
     return sum(matrix.to_tuple(), ())
 
 
@@ -88,6 +89,10 @@ class PlaneView:
         closest = 1 / _MAX_PIXELS_PER_CELL
         self.zoom *= scale / min(max(scale / factor, min(closest, scale)), max(widest, scale))
         self._move(before - glm.dvec2(self.point_at(pixel, picture)))
+
+    def follow_wheel(self, pointer: Pointer) -> None:
+        if pointer.wheel:
+            self.zoom_about(pointer.pixel, _PLANE_ZOOM_PER_NOTCH**pointer.wheel, pointer.picture)
 
     def _move(self, cells: glm.dvec2) -> None:
         # Far enough to centre a seam of a torus, never so far that the grid is lost.

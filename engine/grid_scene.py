@@ -8,8 +8,6 @@ from typing import ClassVar, Self
 from engine.camera import PlaneView
 from engine.scene import Point, Pointer, Scene
 
-_ZOOM_PER_NOTCH = 1.25
-
 
 @dataclass(frozen=True)
 class Stroke:
@@ -43,8 +41,7 @@ class GridScene(Scene):
             return
         if pointer.drags("right") or pointer.drags("middle"):
             self.view.pan(pointer.moved, pointer.picture)
-        if pointer.wheel:
-            self.view.zoom_about(pointer.pixel, _ZOOM_PER_NOTCH**pointer.wheel, pointer.picture)
+        self.view.follow_wheel(pointer)
 
         point = self.view.point_at(pointer.pixel, pointer.picture)
         is_first = "left" in pointer.pressed

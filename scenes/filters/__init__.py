@@ -20,7 +20,6 @@ from scenes.filters.params import PRESETS, STAGES, Params
 from scenes.filters.recipe import SOURCE, Pass, adds_colour, recipe_for, stages_in_use
 
 _DEFINES = pipeline.DEFINES | {"BINS": viewer.BINS}
-_ZOOM_PER_NOTCH = 1.25
 _GRIP = 1 / 48  # of the window's height: how near the divider a drag takes hold of it
 
 
@@ -135,8 +134,7 @@ class Filters(Scene):
         if pointer is None:
             return None
         (x, _), (width, height) = pointer.pixel, pointer.picture
-        if pointer.wheel:
-            self.view.zoom_about(pointer.pixel, _ZOOM_PER_NOTCH**pointer.wheel, pointer.picture)
+        self.view.follow_wheel(pointer)
         if pointer.pressed:
             is_near = abs(x - self.params.divider * width) < max(_GRIP * height, 10)
             grips = is_near and self.params.compare and "left" in pointer.pressed

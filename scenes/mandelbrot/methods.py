@@ -7,6 +7,7 @@ from typing import Any, Self
 
 from pyglm import glm
 
+from engine.camera import as_uniform
 from engine.device import Buffer
 from engine.glsl import Defines
 from scenes.mandelbrot.orbit import Orbit
@@ -99,4 +100,4 @@ class Method:
             }
         frame = view.axes * glm.dmat2(float(spacing * view.pixel / unit))
         centre = float(re / unit), float(im / unit)
-        return uniforms | {"frame": sum(frame.to_tuple(), ()), "centre": centre}
+        return uniforms | {"frame": as_uniform(frame), "centre": centre}
